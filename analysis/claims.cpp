@@ -7,6 +7,7 @@
 #include "analysis/printable.hpp"
 #include "analysis/wording.hpp"
 #include "suite/error.hpp"
+#include "suite/label.hpp"
 
 namespace podium {
 namespace {
@@ -41,7 +42,7 @@ std::vector<const Comparison*> rows_named(const ComparisonGroup& group, std::str
 
 // By its bare name, if no other workload has that.
 std::string shown_workload(const ComparisonGroup& group, const ComparisonTable& table) {
-  const std::string name = group.workload.substr(0, group.workload.find(':'));
+  const std::string name(bare_name(group.workload));
   const bool is_unique = std::ranges::none_of(table.groups, [&](const ComparisonGroup& other) {
     return other.workload != group.workload && stands_for(name, other.workload);
   });

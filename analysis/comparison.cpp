@@ -11,6 +11,7 @@
 #include "analysis/regression.hpp"
 #include "analysis/scaling.hpp"
 #include "suite/error.hpp"
+#include "suite/label.hpp"
 
 namespace podium {
 namespace {
@@ -24,7 +25,7 @@ std::size_t find_baseline(const GroupedTrials& grouped, std::string_view name) {
     if (names.shown == name) return all.size();
     const std::string_view label = names.labels.front();
     if (std::ranges::count(names.labels, name) > 0) by_label.push_back(all.size());
-    if (label.substr(0, label.find(':')) == name) by_bare_name.push_back(all.size());
+    if (bare_name(label) == name) by_bare_name.push_back(all.size());
     all.push_back(printable(names.shown));
   }
   const std::vector<std::size_t>& matches = by_label.empty() ? by_bare_name : by_label;

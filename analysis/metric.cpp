@@ -56,8 +56,6 @@ constexpr std::array fields{
 constexpr std::array<std::string_view, 8> gain_endings{
     "_per_s", "flops", "lups", "teps", "throughput", "bandwidth", "accuracy", "utilization"};
 
-bool is_scalar(const Output& output) { return !output.is_list && output.values.size() == 1; }
-
 }  // namespace
 
 std::optional<double> Metric::of(const Trial& trial) const {
@@ -68,7 +66,7 @@ std::optional<double> Metric::of(const Trial& trial) const {
     value = field(trial);
   } else {
     const auto found = trial.outputs.find(name);
-    if (found == trial.outputs.end() || !is_scalar(found->second)) return {};
+    if (found == trial.outputs.end() || !found->second.is_scalar()) return {};
     value = found->second.values.front();
   }
   return std::isfinite(value) ? std::optional(value) : std::nullopt;
@@ -78,7 +76,7 @@ std::vector<std::string> metric_names(std::span<const Trial> trials) {
   std::set<std::string_view> outputs;
   for (const Trial& trial : trials) {
     for (const auto& [name, output] : trial.outputs) {
-      if (is_scalar(output)) outputs.insert(name);
+      if (output.is_scalar()) outputs.insert(name);
     }
   }
   std::vector<std::string> names;

@@ -40,37 +40,41 @@ void add_values(Section& section, const char* heading, const std::vector<Row>& r
   });
 }
 
-// Its estimate, and then its interval.
 template <class Row>
-void add_estimates(Section& section, const char* heading, const std::vector<Row>& rows,
-                   std::optional<Speedup> Row::* ratio) {
+void add_ratios(Section& section, const char* heading, const std::vector<Row>& rows,
+                std::optional<Speedup> Row::* ratio) {
   add_column(section, heading, true, rows, [&](const Row& row) {
     return shown(row.*ratio, [](const Speedup& gain) { return format_ratio(gain.estimate); });
   });
+}
+
+// A row that the others are compared with shows none.
+template <class Row, class IsBase>
+void add_intervals(Section& section, const std::vector<Row>& rows,
+                   std::optional<Speedup> Row::* ratio, const IsBase& is_base) {
   add_column(section, "95% CI", true, rows, [&](const Row& row) {
-    return shown(row.*ratio ? (row.*ratio)->interval : std::nullopt, format_interval);
+    const bool has_interval = row.*ratio && !is_base(row);
+    return shown(has_interval ? (row.*ratio)->interval : std::nullopt, format_interval);
   });
+}
+
+template <class Row>
+void add_intervals(Section& section, const std::vector<Row>& rows, std::string_view baseline) {
+  add_intervals(section, rows, &Row::speedup,
+                [&](const Row& row) { return row.scheduler == baseline; });
+}
+
+template <class Row>
+void add_estimates(Section& section, const char* heading, const std::vector<Row>& rows,
+                   std::optional<Speedup> Row::* ratio) {
+  add_ratios(section, heading, rows, ratio);
+  add_intervals(section, rows, ratio, [](const Row& /*row*/) { return false; });
 }
 
 Section made_printable(Section section) {
   section.title = printable(section.title);
   for (std::string& sentence : section.sentences) sentence = printable(sentence);
   return section;
-}
-
-template <class Row>
-void add_speedups(Section& section, const std::vector<Row>& rows) {
-  add_column(section, "speed-up", true, rows, [](const Row& row) {
-    return shown(row.speedup, [](const Speedup& gain) { return format_ratio(gain.estimate); });
-  });
-}
-
-template <class Row>
-void add_intervals(Section& section, const std::vector<Row>& rows, std::string_view baseline) {
-  add_column(section, "95% CI", true, rows, [&](const Row& row) {
-    const bool has_interval = row.speedup && row.scheduler != baseline;
-    return shown(has_interval ? row.speedup->interval : std::nullopt, format_interval);
-  });
 }
 
 void add_tests(Section& section, const ComparisonGroup& group) {
@@ -120,7 +124,7 @@ Section group_section(const ComparisonGroup& group, const ComparisonTable& table
   const std::vector<Comparison>& rows = group.rows;
   add_column(section, "scheduler", false, rows, std::mem_fn(&Comparison::scheduler));
   add_values(section, "median", rows, &Comparison::median, table.metric.unit);
-  add_speedups(section, rows);
+  add_ratios(section, "speed-up", rows, &Comparison::speedup);
   if (!is_exact(group)) add_tests(section, group);
   add_column(section, "verdict", false, rows,
              [](const Comparison& row) { return to_string(row.verdict); });
@@ -131,7 +135,7 @@ Section group_section(const ComparisonGroup& group, const ComparisonTable& table
 Section overall_section(const Overall& overall) {
   Section section{.title = overall_title(overall), .sentences = overall_sentences(overall)};
   add_column(section, "scheduler", false, overall.rows, std::mem_fn(&GeometricMean::scheduler));
-  add_speedups(section, overall.rows);
+  add_ratios(section, "speed-up", overall.rows, &GeometricMean::speedup);
   add_intervals(section, overall.rows, overall.baseline);
   add_column(section, "workloads", true, overall.rows, [&](const GeometricMean& row) {
     return fmt::format("{} of {}", overall.workloads - row.missing.size(), overall.workloads);
@@ -146,13 +150,9 @@ Section scaling_section(const Scaling& scaling, const Metric& metric) {
   Section section{.title = scaling_title(scaling), .sentences = scaling_sentences(scaling)};
   const std::vector<ScalingRow>& rows = scaling.rows;
   const auto add_ratio = [&](const char* heading, std::optional<Speedup> ScalingRow::* ratio) {
-    add_column(section, heading, true, rows, [&](const ScalingRow& row) {
-      return shown(row.*ratio, [](const Speedup& gain) { return format_ratio(gain.estimate); });
-    });
-    add_column(section, "95% CI", true, rows, [&](const ScalingRow& row) {
-      const bool has_interval = row.*ratio && row.base_ranks != row.ranks;
-      return shown(has_interval ? (row.*ratio)->interval : std::nullopt, format_interval);
-    });
+    add_ratios(section, heading, rows, ratio);
+    add_intervals(section, rows, ratio,
+                  [](const ScalingRow& row) { return row.base_ranks == row.ranks; });
   };
   add_column(section, "scheduler", false, rows, std::mem_fn(&ScalingRow::scheduler));
   add_column(section, "ranks", true, rows,

@@ -24,14 +24,14 @@ add_library(podium::dnnl UNKNOWN IMPORTED)
 set_target_properties(podium::dnnl PROPERTIES IMPORTED_LOCATION ${DNNL_LIBRARY}
                       INTERFACE_INCLUDE_DIRECTORIES ${DNNL_INCLUDE_DIR})
 
-# METIS installs neither a CMake package nor a pkg-config file.
-# Only some builds of it have a file for pkg-config.
+# Only some builds of LAPACKE have a file for pkg-config.
 find_path(LAPACKE_INCLUDE_DIR lapacke.h REQUIRED)
 find_library(LAPACKE_LIBRARY lapacke REQUIRED)
 add_library(podium::lapacke UNKNOWN IMPORTED)
 set_target_properties(podium::lapacke PROPERTIES IMPORTED_LOCATION ${LAPACKE_LIBRARY}
                       INTERFACE_INCLUDE_DIRECTORIES ${LAPACKE_INCLUDE_DIR})
 
+# METIS installs neither a CMake package nor a pkg-config file.
 find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
 find_library(METIS_LIBRARY metis REQUIRED)
 add_library(podium::metis UNKNOWN IMPORTED)

@@ -38,6 +38,7 @@ add_library(podium_results STATIC
   json.cpp
   merge.cpp
   model_file.cpp
+  output_checks.cpp
   paths.cpp
   perfetto.cpp
   provenance.cpp

@@ -17,8 +17,6 @@ namespace {
 constexpr int export_schema_version = 1;
 constexpr auto one_line = JsonWriter::Layout::one_line;
 
-bool is_scalar(const Output& output) { return !output.is_list && output.values.size() == 1; }
-
 template <class Field>
 constexpr bool may_be_absent = requires(Field field) { field.has_value(); };
 
@@ -57,7 +55,7 @@ void write_trial(JsonWriter& json, const Trial& trial) {
   write_fields(json.begin_object(), trial);
   json.key("outputs").begin_object();
   for (const auto& [name, output] : trial.outputs) {
-    if (is_scalar(output)) {
+    if (output.is_scalar()) {
       json.member(name, output.values.front());
     } else {
       write_list(json.key(name), output.values);
@@ -95,7 +93,7 @@ std::set<std::string> scalar_output_names(const Results& results) {
   std::set<std::string> names;
   for (const Trial& trial : results.trials) {
     for (const auto& [name, output] : trial.outputs) {
-      if (!trial.superseded && is_scalar(output)) names.insert(name);
+      if (!trial.superseded && output.is_scalar()) names.insert(name);
     }
   }
   return names;
@@ -145,7 +143,7 @@ void export_csv(const Results& results, std::ostream& out) {
         [&](std::string_view /*name*/, auto member) { line.append(to_csv(trial.*member)) += ','; });
     for (const std::string& name : outputs) {
       const auto found = trial.outputs.find(name);
-      if (found != trial.outputs.end() && is_scalar(found->second)) {
+      if (found != trial.outputs.end() && found->second.is_scalar()) {
         line += to_csv(found->second.values.front());
       }
       line += ',';

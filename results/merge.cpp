@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "results/file.hpp"
+#include "results/output_checks.hpp"
 #include "results/paths.hpp"
 #include "results/provenance.hpp"
 #include "results/result_reader.hpp"
@@ -72,24 +73,12 @@ std::vector<MergeInput> read_inputs(std::span<const std::string> names) {
   return inputs;
 }
 
-void check_output(const fs::path& output) {
-  require_output_path(output);
-  if (is_named_as_text(output)) {
-    throw InputError(output.string() +
-                     ": results are HDF5, so name a .h5 file; 'podium export' gives CSV and JSON");
-  }
-  if (is_present(output) && fs::file_size(output) > 0 && !is_named_as_results(output) &&
-      !starts_as_hdf5(output)) {
-    throw InputError(output.string() + " is not a result file, so not even --force replaces it");
-  }
-}
-
 }  // namespace
 
 Combination merge_files(std::span<const std::string> inputs, const fs::path& output,
                         bool may_replace) {
   try {
-    check_output(output);
+    require_result_output(output);
     // Before the inputs are read, so that no trial can reach one that is also the output.
     OutputLock lock(output);
     if (!may_replace && (is_present(output) || lock.journal_has_records())) {

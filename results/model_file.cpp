@@ -8,7 +8,6 @@
 #include "results/hdf5_writer.hpp"
 #include "results/paths.hpp"
 #include "results/saving.hpp"
-#include "results/store.hpp"
 #include "suite/error.hpp"
 #include "suite/hash.hpp"
 #include "suite/stock_models.hpp"
@@ -21,12 +20,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uintmax_t largest_file = std::uintmax_t{1} << 30;
-
-bool holds_results(const fs::path& path) try {
-  return is_present(path) && !read_results(path).trials.empty();
-} catch (const InputError&) {
-  return false;
-}
 
 // The command is left out of a model's identity, since it holds the name of the file.
 std::uint64_t hash_of(const Model& model, bool with_command) {
@@ -87,19 +80,6 @@ Model read_image(const std::string& source, std::string_view bytes) try {
 }
 
 }  // namespace
-
-void require_model_output(const fs::path& path) {
-  if (is_named_as_text(path)) {
-    throw InputError(path.string() + ": models are HDF5, so name a .h5 file");
-  }
-  require_output_path(path);
-  if (is_present(path) && !is_named_as_results(path) && !starts_as_hdf5(path)) {
-    throw InputError(path.string() + " is not a model file, so not even --force replaces it");
-  }
-  if (holds_results(path)) {
-    throw InputError(path.string() + " holds results, so not even --force replaces it");
-  }
-}
 
 void write_model_file(const fs::path& path, const Model& model) try {
   hdf5::Writer writer;

@@ -12,9 +12,6 @@ namespace podium {
 
 inline constexpr std::int64_t model_file_version = 1;
 
-// Throws InputError unless a model could be written there without destroying any other kind of
-// file.
-void require_model_output(const std::filesystem::path& path);
 // The file is at all times the old one or the new. Throws StorageError or InputError.
 void write_model_file(const std::filesystem::path& path, const Model& model);
 // Throws an InputError that says whether the file is missing, damaged, of a later version or

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "suite/error.hpp"
+#include "suite/label.hpp"
 
 namespace podium {
 namespace {
@@ -14,7 +15,7 @@ std::set<std::string> resolve(std::string_view what, const std::string& name,
   if (labels.contains(name)) return {name};
   std::set<std::string> matches;
   for (const std::string& label : labels) {
-    if (label.substr(0, label.find(':')) == name) matches.insert(label);
+    if (bare_name(label) == name) matches.insert(label);
   }
   if (matches.empty()) throw InputError(unknown_name(what, name, {labels.begin(), labels.end()}));
   return matches;

@@ -6,11 +6,8 @@
 namespace podium {
 namespace {
 
-// Seven bits a byte (LEB128), which makes most of a trace's integers one byte long.
-void put(std::string& bytes, std::uint64_t number) {
-  for (; number >= 0x80; number >>= 7) bytes += static_cast<char>(number | 0x80);
-  bytes += static_cast<char>(number);
-}
+// Most of a trace's integers take one byte.
+void put(std::string& bytes, std::uint64_t number) { append_leb128(bytes, number); }
 
 // Zigzag: 0, -1, 1, -2 are stored as 0, 1, 2, 3.
 void put(std::string& bytes, std::int64_t number) {

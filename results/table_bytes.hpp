@@ -19,4 +19,10 @@ Tables decode_tables(std::string_view bytes, std::string_view skipped = {});
 void append_little_endian(std::string& bytes, std::uint64_t number, std::size_t width);
 std::uint64_t from_little_endian(std::string_view bytes);
 
+// Seven bits a byte, the least significant first.
+inline void append_leb128(std::string& bytes, std::uint64_t number) {
+  for (; number >= 0x80; number >>= 7) bytes += static_cast<char>(number | 0x80);
+  bytes += static_cast<char>(number);
+}
+
 }  // namespace podium

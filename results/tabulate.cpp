@@ -119,10 +119,9 @@ Table tabulate_outputs(std::span<const Trial* const> trials) {
         indices.push_back(index);
         values.push_back(value);
       };
-      const bool is_scalar = !output.is_list && output.values.size() == 1;
       if (output.values.empty()) add(empty_list_index, std::numeric_limits<double>::quiet_NaN());
       for (std::int64_t index = 0; index < std::ssize(output.values); ++index) {
-        add(is_scalar ? scalar_index : index, output.values[index]);
+        add(output.is_scalar() ? scalar_index : index, output.values[index]);
       }
     }
   }

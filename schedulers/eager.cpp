@@ -5,24 +5,16 @@
 
 #include "schedulers/catalog.hpp"
 #include "schedulers/placement.hpp"
+#include "schedulers/task_heap.hpp"
 
 namespace podium {
 namespace {
 
 class Eager final : public Scheduler {
-  struct Entry {
-    Seconds path;
-    TaskId task;
-
-    bool operator<(const Entry& other) const {
-      return path != other.path ? path < other.path : task > other.task;
-    }
-  };
-
   void on_window(View& view) override { heap_.reserve(view.task_count()); }
 
   void on_ready(TaskId task, View& view) override {
-    heap_.push_back({view.path_to_end(task), task});
+    heap_.push_back({view.path_to_end(task).count(), task});
     std::push_heap(heap_.begin(), heap_.end());
   }
 
@@ -39,7 +31,7 @@ class Eager final : public Scheduler {
     return taken;
   }
 
-  std::vector<Entry> heap_;
+  std::vector<Urgent<double>> heap_;
 };
 
 }  // namespace

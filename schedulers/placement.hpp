@@ -59,6 +59,12 @@ DeviceId earliest_finish(const View& view, TaskId task, const Charge& charge) {
   return best;
 }
 
+// Where the part is, or would be, among parts in rising order, such as View::own_parts.
+inline std::size_t place_among(std::span<const PartId> parts, PartId part) {
+  if (index(part) < parts.size() && parts[index(part)] == part) return index(part);
+  return static_cast<std::size_t>(std::ranges::lower_bound(parts, part) - parts.begin());
+}
+
 // Equal speeds and one memory: any device is as good as any other, but for its cache.
 bool is_uniform(const View& view);
 

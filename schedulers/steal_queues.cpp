@@ -77,11 +77,7 @@ std::optional<TaskId> StealQueues::steal_if_it_pays(DeviceId thief, DeviceId vic
   if (thief_done >= victim_done + view.transfer_time(task, victim)) return {};
 
   queue.backlog -= view.run_time(task, victim);
-  // Raised to the top and popped, which is quicker than making the heap again.
-  best->priority = std::numeric_limits<float>::infinity();
-  std::push_heap(queue.heap.begin(), best + 1);
-  std::pop_heap(queue.heap.begin(), queue.heap.end());
-  queue.heap.pop_back();
+  remove_from_heap(queue.heap, best);
   return task;
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "podium/scheduler.hpp"
+#include "schedulers/task_heap.hpp"
 #include "suite/ids.hpp"
 
 namespace podium {
@@ -27,16 +28,8 @@ class StealQueues {
   bool uniform() const { return uniform_; }
 
  private:
-  struct Entry {
-    float priority;
-    TaskId task;
-
-    bool operator<(const Entry& other) const {
-      return priority != other.priority ? priority < other.priority : task > other.task;
-    }
-  };
   struct alignas(128) Queue {
-    std::vector<Entry> heap;
+    std::vector<Urgent<float>> heap;
     Seconds backlog{0};  // Kept only where devices differ.
   };
 

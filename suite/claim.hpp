@@ -3,7 +3,6 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 
 namespace podium {
 
@@ -17,10 +16,5 @@ struct Claim {
   std::optional<double> speedup;
   std::string source;
 };
-
-// "md" stands for "md:cells=20", and so does that label itself.
-inline bool stands_for(std::string_view name, std::string_view label) {
-  return label == name || label.substr(0, label.find(':')) == name;
-}
 
 }  // namespace podium

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include "suite/samples.hpp"
 
 namespace podium {
 namespace {
@@ -17,14 +18,6 @@ constexpr double guessed_gpu_speed = 100;
 constexpr double guessed_launch_seconds = 1e-5;
 // Speeds are compared on tasks of this nominal time until the kind has run.
 constexpr double usual_seconds = 1e-3;
-
-// Outliers are slow, so an even count takes the lower of the middle two.
-double median(std::vector<double> values, double if_empty) {
-  if (values.empty()) return if_empty;
-  const auto middle = values.begin() + static_cast<std::ptrdiff_t>((values.size() - 1) / 2);
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
 
 }  // namespace
 
@@ -89,7 +82,7 @@ std::vector<double> CostModel::pooled_ratios(const OfKind& kind, const Family& f
     }
     const double nominal = overhead_seconds * std::exp2(static_cast<double>(size) / 4);
     const double gpu_guess = 1 / guessed_gpu_speed + guessed_launch_seconds / nominal;
-    pooled.push_back(median(near, family.is_gpu ? gpu_guess : 1));
+    pooled.push_back(lower_median(near, family.is_gpu ? gpu_guess : 1));
   }
   return pooled;
 }
@@ -101,12 +94,12 @@ void CostModel::fit_device(OfKind& kind, DeviceId id, const std::vector<double>&
   for (const auto& [size, samples] : device.samples) {
     for (const double ratio : samples.ratios) departures.push_back(ratio / pooled[size]);
   }
-  const double departure = departures.size() < samples_trusted ? 1 : median(departures, 1);
+  const double departure = departures.size() < samples_trusted ? 1 : lower_median(departures, 1);
   device.ratios.resize(size_classes);
   for (std::size_t size = 0; size < size_classes; ++size) {
     const auto own = device.samples.find(size);
     const bool trusted = own != device.samples.end() && own->second.seen >= samples_trusted;
-    const double ratio = trusted ? median(own->second.ratios, 1) : pooled[size] * departure;
+    const double ratio = trusted ? lower_median(own->second.ratios, 1) : pooled[size] * departure;
     device.ratios[size] = static_cast<float>(ratio * slowdowns_[id]);
   }
   const std::vector<double>& mix = kind.nominal_by_size;

@@ -80,8 +80,7 @@ class CostModel {
   };
 
   static double nominal_seconds(Work work) {
-    return overhead_seconds + work.flops * (1 / nominal_flops_per_second) +
-           work.bytes * (1 / nominal_bytes_per_second);
+    return podium::nominal_seconds(work, overhead_seconds);
   }
   // A double's exponent and first two fraction bits rise with its logarithm.
   static std::size_t size_class(double nominal) {

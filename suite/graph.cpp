@@ -1,7 +1,6 @@
 #include "suite/graph.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <stdexcept>
 #include <string>
 
@@ -116,17 +115,13 @@ void GraphBuilder::depend_on(TaskId predecessor) {
   graph_->predecessors_.items.push_back(predecessor);
 }
 
-// A counting sort of the edges by their source, which leaves each list in rising order.
+// Each list is in rising order.
 void GraphBuilder::link_successors() {
-  auto& [starts, items] = graph_->successors_;
-  starts.assign(graph_->size() + 2, 0);
-  for (const TaskId source : graph_->predecessors_.items) ++starts[index(source) + 2];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  items.resize(graph_->predecessors_.items.size());
-  for (const TaskId task : graph_->ids()) {
-    for (const TaskId source : graph_->predecessors(task))
-      items[starts[index(source) + 1]++] = task;
-  }
+  graph_->successors_.sort_into(graph_->size(), [&](const auto& add) {
+    for (const TaskId task : graph_->ids()) {
+      for (const TaskId source : graph_->predecessors(task)) add(source, task);
+    }
+  });
 }
 
 MessageId GraphBuilder::add_message(TileId tile, RankId peer, bool incoming) {
@@ -171,12 +166,9 @@ void GraphBuilder::receive_if_stale(TileId tile) {
 void GraphBuilder::link_messages() {
   if (graph_->messages_.empty()) return;
   const auto sort_into = [](auto& rows, const auto& edges, std::size_t sources) {
-    rows.starts.assign(sources + 2, 0);
-    for (const auto& edge : edges) ++rows.starts[index(edge.first) + 2];
-    std::partial_sum(rows.starts.begin(), rows.starts.end(), rows.starts.begin());
-    rows.items.resize(edges.size());
-    for (const auto& [source, target] : edges)
-      rows.items[rows.starts[index(source) + 1]++] = target;
+    rows.sort_into(sources, [&](const auto& add) {
+      for (const auto& [source, target] : edges) add(source, target);
+    });
   };
   sort_into(graph_->messages_after_, to_messages_, graph_->size());
   sort_into(graph_->tasks_after_, from_messages_, graph_->messages_.size());

@@ -11,6 +11,7 @@
 
 #include "suite/layout.hpp"
 #include "suite/ownership.hpp"
+#include "suite/rows.hpp"
 
 namespace podium {
 
@@ -86,23 +87,6 @@ class Graph {
 
  private:
   friend class GraphBuilder;
-
-  // A list for each task or message, stored end to end.
-  template <class Item>
-  struct Rows {
-    std::vector<std::uint32_t> starts;
-    std::vector<Item> items;
-
-    template <class Id>
-    std::span<const Item> row(Id id) const {
-      return {items.data() + starts[index(id)], items.data() + starts[index(id) + 1]};
-    }
-    void start_row() { starts.push_back(static_cast<std::uint32_t>(items.size())); }
-    void clear() {
-      starts.clear();
-      items.clear();
-    }
-  };
 
   IdVector<TaskId, Task> tasks_;
   Rows<Access> accesses_;

@@ -2,11 +2,13 @@
 // and never depends on the machine.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "suite/ids.hpp"
+#include "suite/rows.hpp"
 #include "suite/task.hpp"
 
 namespace podium {
@@ -39,6 +41,8 @@ struct Tile {
   bool watched = false;
   // For slices of one array: the first slice. They lie end to end in every memory.
   TileId array = no_id<TileId>;
+
+  bool is_slice() const { return array != no_id<TileId>; }
 };
 
 struct Layout {
@@ -58,6 +62,22 @@ struct Layout {
     }
     return first;
   }
+
+  Rows<TileId> tiles_by_part() const {
+    Rows<TileId> rows;
+    rows.sort_into(parts.size(), [&](const auto& add) {
+      for (const TileId tile : tiles.ids()) add(tiles[tile].part, tile);
+    });
+    return rows;
+  }
 };
+
+// For Part::neighbours: in rising order, once each, and without the part itself.
+inline std::vector<PartId> distinct_others(PartId part, std::vector<PartId> near) {
+  std::erase(near, part);
+  std::ranges::sort(near);
+  near.erase(std::ranges::unique(near).begin(), near.end());
+  return near;
+}
 
 }  // namespace podium

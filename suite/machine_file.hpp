@@ -15,6 +15,14 @@ namespace podium {
 Machine resolve_machine(const std::string& label, const Node& node,
                         const std::filesystem::path& folder = {});
 
+// Whether what `-m` was given exists only in the simulator, and so needs no --simulate.
+bool implies_simulation(const std::string& label);
+
+// As resolve_machine. With no `ranks`, it has those that its file names, or one.
+MachineModel resolve_model(const std::string& label, const Node& node,
+                           std::optional<std::size_t> ranks = {},
+                           const std::filesystem::path& folder = {});
+
 // Whether it is meant for the pipeline model, which is no machine of devices.
 bool names_pipeline(const std::string& label);
 

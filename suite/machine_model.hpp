@@ -97,12 +97,4 @@ struct MachineModel {
 // That many ranks with the machine's devices, each of them a nominal core.
 MachineModel nominal_model(Machine machine, std::size_t ranks);
 
-// Whether what `-m` was given exists only in the simulator, and so needs no --simulate.
-bool implies_simulation(const std::string& label);
-
-// As resolve_machine. With no `ranks`, it has those that its file names, or one.
-MachineModel resolve_model(const std::string& label, const Node& node,
-                           std::optional<std::size_t> ranks = {},
-                           const std::filesystem::path& folder = {});
-
 }  // namespace podium

@@ -21,6 +21,12 @@ struct Work {
 inline constexpr double nominal_flops_per_second = 20e9;
 inline constexpr double nominal_bytes_per_second = 10e9;
 
+// `least` is the time of a task with no work.
+constexpr double nominal_seconds(Work work, double least) {
+  return least + work.flops * (1 / nominal_flops_per_second) +
+         work.bytes * (1 / nominal_bytes_per_second);
+}
+
 enum class AccessMode : std::uint8_t {
   read,
   write,  // The old contents are not fetched, so the kernel must not look at them.

@@ -39,4 +39,24 @@ std::optional<Status> parse_status(std::string_view name) {
   return find_name<Status>(status_names, name);
 }
 
+void settle_idle(Trial& trial) {
+  double idle = 0;
+  for (DeviceTimes& times : trial.devices) {
+    times.idle_s = std::max(0.0, trial.makespan_s - times.busy_s - times.transfer_s -
+                                     times.decision_s - times.lock_wait_s);
+    idle += times.idle_s;
+  }
+  trial.idle_fraction =
+      idle > 0 ? idle / trial.makespan_s / static_cast<double>(trial.devices.size()) : 0;
+}
+
+void add_links(Trial& trial, std::span<const LinkTraffic> traffic, std::int32_t to_rank) {
+  for (std::int32_t from = 0; LinkTraffic link : traffic) {
+    link.from_rank = from++;
+    link.to_rank = to_rank;
+    trial.bytes_moved += link.bytes;
+    if (link.tiles > 0) trial.links.push_back(link);
+  }
+}
+
 }  // namespace podium

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,7 @@ struct Output {
   Output() = default;
   Output(double value) : values{value} {}
   Output(std::vector<double> list) : values(std::move(list)), is_list(true) {}
+  bool is_scalar() const { return !is_list && values.size() == 1; }
   bool operator==(const Output&) const = default;
 };
 using Outputs = std::map<std::string, Output>;
@@ -170,5 +172,10 @@ struct Trial {
 
   bool operator==(const Trial&) const = default;
 };
+
+// Sets each device's idle time to what its other times leave of the makespan, and idle_fraction.
+void settle_idle(Trial& trial);
+// Adds the links that carried something to that rank, and their bytes. `traffic` is by sender.
+void add_links(Trial& trial, std::span<const LinkTraffic> traffic, std::int32_t to_rank);
 
 }  // namespace podium

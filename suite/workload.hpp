@@ -1,6 +1,7 @@
 // What a workload is to the drivers. It never learns which scheduler, device or rank runs it.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -21,8 +22,9 @@ class LocalShare {
  public:
   enum class Reduction : std::uint8_t { sum, max };
 
-  // The parts that this process holds. Only their tiles may be touched.
+  // The parts that this process holds, in rising order. Only their tiles may be touched.
   virtual std::span<const PartId> local_parts() const = 0;
+  bool is_local(PartId part) const { return std::ranges::binary_search(local_parts(), part); }
   // Combines each value across processes, in place.
   virtual void all_reduce(std::span<double> values, Reduction reduction) = 0;
 
@@ -139,5 +141,14 @@ struct WorkloadType {
   // What it makes is also a graph::QueueForm, which `atos` runs.
   bool has_queue_form = false;
 };
+
+// For a parameter whose usual value depends on others.
+inline std::int64_t integer_or(const Settings& settings, std::string_view name,
+                               std::int64_t usual) {
+  return settings.has(name) ? settings.integer(name) : usual;
+}
+inline double real_or(const Settings& settings, std::string_view name, double usual) {
+  return settings.has(name) ? settings.real(name) : usual;
+}
 
 }  // namespace podium

@@ -1,3 +1,5 @@
+add_subdirectory(dense)
+add_subdirectory(synthetic)
 add_subdirectory(matmul)
 add_subdirectory(md)
 add_subdirectory(taskbench)

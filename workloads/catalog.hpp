@@ -1,4 +1,5 @@
-// The built-in workloads. A new one is a folder and a line in catalog.cpp.
+// The built-in workloads. A new one is a folder, and lines in CMakeLists.txt, catalog.cpp and
+// gpu_catalog.cpp.
 #pragma once
 
 #include <map>

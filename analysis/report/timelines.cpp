@@ -9,6 +9,7 @@
 
 #include "analysis/printable.hpp"
 #include "analysis/report/breakdown.hpp"
+#include "results/table_bytes.hpp"
 #include "results/timeline.hpp"
 
 namespace podium::report {
@@ -19,11 +20,6 @@ constexpr std::size_t most_slices_a_page = 1'200'000;
 constexpr std::size_t most_queue_readings = 2000;
 
 using Category = TraceEvent::Category;
-
-void append_number(std::uint64_t number, std::string& bytes) {
-  for (; number >= 0x80; number >>= 7) bytes += static_cast<char>((number & 0x7f) | 0x80);
-  bytes += static_cast<char>(number);
-}
 
 // Without padding, which browsers do not need.
 std::string to_base64(const std::string& bytes) {
@@ -43,10 +39,10 @@ std::string pack(std::span<const Slice> slices, std::int64_t grain_ns) {
     const std::span merged(first, end);
     const Slice longest = std::ranges::max(
         merged, {}, [](const Slice& slice) { return slice.end_ns - slice.start_ns; });
-    append_number(first->start_ns - last_start, bytes);
-    append_number(std::ranges::max(merged, {}, &Slice::end_ns).end_ns - first->start_ns, bytes);
-    append_number(longest.event->name, bytes);
-    append_number(merged.size() - 1, bytes);
+    append_leb128(bytes, first->start_ns - last_start);
+    append_leb128(bytes, std::ranges::max(merged, {}, &Slice::end_ns).end_ns - first->start_ns);
+    append_leb128(bytes, longest.event->name);
+    append_leb128(bytes, merged.size() - 1);
     last_start = first->start_ns;
     first = end;
   }

@@ -10,6 +10,7 @@
 #include "drivers/calibration/model_fit.hpp"
 #include "drivers/live/live_driver.hpp"
 #include "suite/error.hpp"
+#include "suite/samples.hpp"
 
 namespace podium::calibration {
 namespace {
@@ -18,12 +19,6 @@ namespace {
 Bytes core_cache() {
   const long bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
   return {bytes > 0 ? static_cast<std::uint64_t>(bytes) : 1 << 20};
-}
-
-double median(std::vector<double> values) {
-  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
 }
 
 std::string complaint_about(const Trial& trial) {
@@ -82,7 +77,7 @@ Seconds measure_launch(LiveDriver& driver, DeviceId gpu, const Plan& plan) {
         trial.makespan_s - trial.graph_s - trial.decision_s - trial.devices.at(index(gpu)).busy_s;
     costs.push_back(std::max(gaps, 0.0) / static_cast<double>(trial.tasks));
   }
-  return Seconds{median(std::move(costs))};
+  return Seconds{lower_median(std::move(costs))};
 }
 
 void measure_launches(const Plan& plan, const Site& site, const Registry& registry,
@@ -150,7 +145,8 @@ Calibration calibrate(Plan& plan, const Site& site, const Registry& registry,
   std::vector<double> disturbances(trials.size());
   std::ranges::transform(trials, disturbances.begin(),
                          [](const TrialSums& sums) { return sums.trial.disturbance; });
-  Calibration result{fit_model(machine, core_cache(), trials), median(std::move(disturbances))};
+  Calibration result{fit_model(machine, core_cache(), trials),
+                     lower_median(std::move(disturbances))};
   measure_launches(plan, site, registry, result.model.shapes.at(0));
   return result;
 }

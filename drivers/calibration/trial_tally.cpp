@@ -24,9 +24,7 @@ void add_to(TaskSums& sums, const TaskSums& more) {
 
 }  // namespace
 
-double nominal_seconds(Work work) {
-  return instant + work.flops / nominal_flops_per_second + work.bytes / nominal_bytes_per_second;
-}
+double nominal_seconds(Work work) { return podium::nominal_seconds(work, instant); }
 
 TrialTally::TrialTally(const Machine& machine, const Layout& layout, Bytes cache)
     : machine_(machine), layout_(layout), cache_(cache), caches_(machine, layout.tiles.size()) {}

@@ -17,6 +17,7 @@
 #include "drivers/queue/queue_driver.hpp"
 #include "drivers/simulator/simulated_driver.hpp"
 #include "suite/hash.hpp"
+#include "suite/machine_file.hpp"
 
 namespace podium {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "suite/error.hpp"
+#include "suite/label.hpp"
 #include "suite/text.hpp"
 
 namespace podium {

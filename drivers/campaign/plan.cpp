@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <limits>
-#include <map>
 #include <utility>
 
+#include "drivers/campaign/choice_checks.hpp"
 #include "drivers/live/fit.hpp"
 #include "drivers/pipeline/driver.hpp"
 #include "drivers/simulator/simulated_driver.hpp"
@@ -17,34 +17,6 @@
 
 namespace podium {
 namespace {
-
-// Runs the step, and says where in the experiment file its complaint comes from.
-template <class Step>
-void on_behalf_of(const Choice& choice, const Step& step) {
-  try {
-    step();
-  } catch (const InputError& error) {
-    throw InputError(choice.origin + error.what());
-  }
-}
-
-// Rounds are told apart by these keys, so two entries with one key would be taken for each other.
-template <class Planned, class Resolve>
-std::vector<Planned> resolve_all(const std::vector<Choice>& choices, std::string_view what,
-                                 std::string Planned::* key, const Resolve& resolve) {
-  std::vector<Planned> planned;
-  std::map<std::string, std::string> labels;
-  for (const Choice& choice : choices) {
-    on_behalf_of(choice, [&] {
-      planned.push_back(resolve(choice));
-      const auto [earlier, is_new] = labels.emplace(planned.back().*key, choice.label);
-      if (is_new) return;
-      throw InputError(fmt::format("{} and {} are the same {}; name it once",
-                                   in_quotes(earlier->second), in_quotes(choice.label), what));
-    });
-  }
-  return planned;
-}
 
 void apply_settings(const Experiment& experiment, Plan& plan) {
   const ResolvedSettings settings(
@@ -90,6 +62,15 @@ void check_size(const Experiment& experiment, const Plan& plan) {
   }
 }
 
+void check_ranks(const Choice& machine, const Plan& plan) {
+  if (names_pipeline(machine.label)) {
+    if (plan.simulated_ranks > 1U)
+      throw InputError("the pipeline model has one rank; leave out 'ranks'");
+  } else if (plan.simulated_ranks && !plan.simulate && !implies_simulation(machine.label)) {
+    throw InputError("'ranks' goes with --simulate; real ranks come from mpirun, srun or [slurm]");
+  }
+}
+
 void apply_shard(const std::string& text, Plan& plan) {
   const std::size_t slash = std::min(text.find('/'), text.size());
   const auto shard = parse_integer(text.substr(0, slash));
@@ -110,8 +91,6 @@ PlannedMachine simulated(std::string label, MachineModel model) {
 // Under a launcher, each process simulates the whole job.
 PlannedMachine plan_machine(const Choice& choice, const Node& node, const Plan& plan) {
   if (names_pipeline(choice.label)) {
-    if (plan.simulated_ranks > 1U)
-      throw InputError("the pipeline model has one rank; leave out 'ranks'");
     const pipeline::Machine machine = pipeline::parse_machine(choice.label);
     return {.label = choice.label, .id = machine.id, .mode = Mode::pipeline, .pipeline = machine};
   }
@@ -119,9 +98,6 @@ PlannedMachine plan_machine(const Choice& choice, const Node& node, const Plan& 
     std::optional<std::size_t> ranks = plan.simulated_ranks;
     if (!ranks && plan.ranks > 1) ranks = plan.ranks;
     return simulated(choice.label, resolve_model(choice.label, node, ranks, choice.folder));
-  }
-  if (plan.simulated_ranks) {
-    throw InputError("'ranks' goes with --simulate; real ranks come from mpirun, srun or [slurm]");
   }
   return {choice.label, {}, resolve_machine(choice.label, node, choice.folder)};
 }
@@ -131,25 +107,26 @@ void resolve_names(const Experiment& experiment, const Registry& registry, const
   for (const Choice& choice : experiment.machines) {
     on_behalf_of(choice, [&] { plan.machines.push_back(plan_machine(choice, node, plan)); });
   }
-  plan.schedulers = resolve_all(
-      experiment.schedulers, "scheduler", &PlannedScheduler::label,
-      [&](const Choice& choice) { return plan_scheduler(choice, experiment.machines, registry); });
+  require_distinct(experiment.schedulers, "scheduler", [&](const Choice& choice) {
+    return plan.schedulers.emplace_back(plan_scheduler(choice, experiment.machines, registry))
+        .label;
+  });
   if (plan.control) {
     PlannedScheduler& twin =
         plan.schedulers.emplace_back(PlannedScheduler(plan.schedulers.front()));
     twin.label += control_suffix;
     twin.id += control_suffix;
   }
-  plan.workloads = resolve_all(
-      experiment.workloads, "workload", &PlannedWorkload::id, [&](const Choice& choice) {
-        const Spec spec = parse_spec(choice.label);
-        const WorkloadType& type = registry.workload(spec.name);
-        const ResolvedSettings settings(spec, parameters_of(type), choice.folder);
-        const bool puts = settings.text("transport") == "put";
-        return PlannedWorkload{
-            choice.label, fmt::format("{} v{}", settings.identity(), type.version), &type,
-            settings,     puts ? mpi::Transport::put : mpi::Transport::messages,    choice.series};
-      });
+  require_distinct(experiment.workloads, "workload", [&](const Choice& choice) {
+    const Spec spec = parse_spec(choice.label);
+    const WorkloadType& type = registry.workload(spec.name);
+    const ResolvedSettings settings(spec, parameters_of(type), choice.folder);
+    const bool puts = settings.text("transport") == "put";
+    plan.workloads.push_back(
+        {choice.label, fmt::format("{} v{}", settings.identity(), type.version), &type, settings,
+         puts ? mpi::Transport::put : mpi::Transport::messages, choice.series});
+    return plan.workloads.back().id;
+  });
 }
 
 // Collective. Like ranks leave the identity as one rank's, so that it does not depend on their
@@ -252,18 +229,28 @@ std::vector<Parameter> parameters_of(const WorkloadType& type) {
   return parameters;
 }
 
+Plan plan_settings(const Experiment& asked, const Registry& registry) {
+  const Experiment experiment = with_defaults(asked, registry);
+  Plan plan;
+  plan.study = experiment.study;
+  apply_settings(experiment, plan);
+  if (!experiment.shard.empty()) apply_shard(experiment.shard, plan);
+  check_size(experiment, plan);
+  for (const Choice& machine : experiment.machines) {
+    on_behalf_of(machine, [&] { check_ranks(machine, plan); });
+  }
+  return plan;
+}
+
 Plan make_plan(const Experiment& asked, const Registry& registry, Site& site) {
   mpi::Job& job = site.job();
   Plan plan;
-  plan.ranks = job.size();
-  plan.study = asked.study;
   Experiment experiment;
   site.together([&] {
     experiment = with_defaults(asked, registry);
-    apply_settings(experiment, plan);
-    if (!experiment.shard.empty()) apply_shard(experiment.shard, plan);
-    check_size(experiment, plan);
+    plan = plan_settings(asked, registry);
   });
+  plan.ranks = job.size();
   if (job.is_shared()) site.sentinel()->set_patience(plan.watchdog);
   const Node node = site.node(std::ranges::any_of(experiment.machines, may_have_gpus));
   site.together([&] { resolve_names(experiment, registry, node, plan); });
@@ -274,8 +261,7 @@ Plan make_plan(const Experiment& asked, const Registry& registry, Site& site) {
   site.together([&] {
     // Only now can two machines be found to be the same.
     auto next = plan.machines.begin();
-    resolve_all(experiment.machines, "machine", &PlannedMachine::id,
-                [&](const Choice&) { return *next++; });
+    require_distinct(experiment.machines, "machine", [&](const Choice&) { return next++->id; });
     load_workloads(experiment, !asked.machines.empty(), site, plan);
   });
   for (const PlannedWorkload& workload : plan.workloads) {

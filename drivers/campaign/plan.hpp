@@ -79,6 +79,10 @@ struct Plan {
 // Its own, and those that every workload accepts for the drivers.
 std::vector<Parameter> parameters_of(const WorkloadType& type);
 
+// Only the settings, checked as far as any computer can: a plan with no workloads, schedulers or
+// machines. Throws InputError.
+Plan plan_settings(const Experiment& experiment, const Registry& registry);
+
 // Collective. Throws InputError. The registry must outlive the plan.
 Plan make_plan(const Experiment& experiment, const Registry& registry, Site& site);
 

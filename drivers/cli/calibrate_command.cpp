@@ -11,6 +11,7 @@
 #include "drivers/mpi/launcher.hpp"
 #include "results/paths.hpp"
 #include "results/provenance.hpp"
+#include "results/saving.hpp"
 #include "suite/machine_file.hpp"
 #include "suite/text.hpp"
 
@@ -40,14 +41,10 @@ void check_output(const fs::path& output, bool force) {
   fs::remove(trial_run);
 }
 
-// The output is at all times the old file or the new.
-void save(const fs::path& output, const std::string& text) {
-  const fs::path temporary = temporary_path(output);
-  if (!(std::ofstream(temporary) << text << std::flush)) {
-    fs::remove(temporary);
-    throw StorageError("cannot write " + output.string());
-  }
-  fs::rename(temporary, follow_links(output));
+void save(const fs::path& output, const std::string& text) try {
+  replace_file(follow_links(output), text);
+} catch (const std::system_error& error) {
+  blame(error);
 }
 
 Machine real_machine(const std::string& label, const Node& node) try {

@@ -15,12 +15,14 @@
 #include "drivers/cli/commands.hpp"
 #include "drivers/mpi/launcher.hpp"
 #include "drivers/mpi/wire.hpp"
+#include "results/output_checks.hpp"
 #include "results/paths.hpp"
 #include "results/provenance.hpp"
 #include "results/range.hpp"
 #include "results/store.hpp"
 #include "suite/error.hpp"
 #include "suite/host_memory.hpp"
+#include "suite/label.hpp"
 #include "suite/text.hpp"
 #include "workloads/catalog.hpp"
 
@@ -76,26 +78,14 @@ Launch describe(const RunRequest& request, const Plan& plan, const Site& site) {
 
 // What can be told without touching anything, so that --dry-run tells it too.
 void check_output(const RunRequest& request, const std::filesystem::path& output) {
-  if (is_named_as_text(output)) {
-    throw InputError(
-        fmt::format("{}: results are HDF5, so name a .h5 file; 'podium export' gives CSV and JSON",
-                    output.string()));
-  }
-  require_plain_file(output);
-  if (!is_present(absolute(output).parent_path())) {
-    throw InputError(fmt::format("cannot write {}: there is no such folder", output.string()));
-  }
-  if (is_present(output) && file_size(output) > 0 && !is_named_as_results(output) &&
-      !starts_as_hdf5(output)) {
-    throw InputError(output.string() + " is not a result file, so not even --force replaces it");
-  }
+  require_result_output(output);
   // A journal alone is the store's to judge, since it may be an empty one.
   if (!request.resume && !request.force) refuse_existing(output, false);
 }
 
 // In `-s a b`, the second name is parsed as the experiment file.
 void refuse_stray_name(const std::string& word, const Registry& registry) {
-  const std::string name = lower_case(word.substr(0, word.find(':')));
+  const std::string name = lower_case(bare_name(word));
   const bool is_scheduler = std::ranges::count(registry.schedulers, name, &SchedulerType::name) > 0;
   const bool is_workload = std::ranges::count(registry.workloads, name, &WorkloadType::name) > 0;
   if (is_present(word) || !(is_scheduler || is_workload)) return;

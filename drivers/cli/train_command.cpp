@@ -11,6 +11,7 @@
 #include "drivers/mpi/launcher.hpp"
 #include "drivers/training/policies.hpp"
 #include "results/model_file.hpp"
+#include "results/output_checks.hpp"
 #include "results/paths.hpp"
 #include "results/provenance.hpp"
 #include "suite/divergence.hpp"

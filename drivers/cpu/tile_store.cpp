@@ -19,7 +19,7 @@ double arena_bytes(const Layout& layout, std::size_t ranks) {
   for (const TileId id : layout.tiles.ids()) {
     const Tile& tile = layout.tiles[id];
     if (tile.array == id) arrays += false_sharing_range;
-    if (tile.array == no_id<TileId>) {
+    if (!tile.is_slice()) {
       others += static_cast<double>(aligned(tile.capacity.count));
     } else {
       arrays += static_cast<double>(tile.capacity.count);
@@ -34,10 +34,9 @@ TileStore::TileStore(const Layout& layout, const Machine& machine, std::size_t r
     : layout_(layout),
       reduce_(std::move(reduce)),
       memory_limit_(host_memory_limit()),
-      tiles_of_(layout.parts.size()),
+      tiles_of_(layout.tiles_by_part()),
       sizes_(layout.tiles.size()),
       room_(layout.tiles.size()) {
-  for (const TileId tile : layout.tiles.ids()) tiles_of_[layout.tiles[tile].part].push_back(tile);
   const std::size_t size = aligned(static_cast<std::size_t>(arena_bytes(layout, ranks)));
   for (const MemoryId memory : machine.memories().ids()) {
     if (!machine.memories()[memory].on_gpu) arenas_.emplace(memory, size);
@@ -62,7 +61,7 @@ void TileStore::reset(std::span<const PartId> parts) {
     place_in_arenas(tile, capacity);
   }
   for (const PartId part : parts) {
-    for (const TileId tile : tiles_of_[part]) hold(tile, layout_.tiles[tile].capacity);
+    for (const TileId tile : tiles_of(part)) hold(tile, layout_.tiles[tile].capacity);
   }
   resizes_ = {};
 }

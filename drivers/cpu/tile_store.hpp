@@ -44,7 +44,7 @@ class TileStore final : public Tiles {
   void hold(TileId tile, Bytes capacity);
   void drop(TileId tile);
   void set_local_parts(std::span<const PartId> parts) { parts_.assign(parts.begin(), parts.end()); }
-  std::span<const TileId> tiles_of(PartId part) const { return tiles_of_[part]; }
+  std::span<const TileId> tiles_of(PartId part) const { return tiles_of_.row(part); }
 
   std::span<std::byte* const> addresses(MemoryId memory) const { return addresses_[memory]; }
   std::span<TileSize> sizes() { return sizes_; }
@@ -60,7 +60,7 @@ class TileStore final : public Tiles {
   Resizes take_resizes() { return std::exchange(resizes_, {}); }
 
  private:
-  bool is_slice(TileId tile) const { return layout_.tiles[tile].array != no_id<TileId>; }
+  bool is_slice(TileId tile) const { return layout_.tiles[tile].is_slice(); }
   void place(TileId tile, Bytes capacity);
   void place_in_arenas(TileId tile, Bytes capacity);
   void free_overflow(TileId tile);
@@ -69,7 +69,7 @@ class TileStore final : public Tiles {
   Reduce reduce_;
   double memory_limit_;
   std::vector<PartId> parts_;
-  IdVector<PartId, std::vector<TileId>> tiles_of_;
+  Rows<TileId> tiles_of_;
   IdVector<TileId, TileSize> sizes_;
   IdVector<TileId, Bytes> room_;
   IdVector<MemoryId, IdVector<TileId, std::byte*>> addresses_;

@@ -22,8 +22,6 @@
 namespace podium::cuda {
 namespace {
 
-void select_gpu(int number) { check_cuda(cudaSetDevice(number), "selecting a GPU"); }
-
 void enable_peer_access(int peer) {
   const cudaError_t status = cudaDeviceEnablePeerAccess(peer, 0);
   if (status == cudaErrorPeerAccessAlreadyEnabled) {

@@ -9,8 +9,11 @@
 #include <span>
 #include <string>
 #include <type_traits>
+#include "suite/cuda/check.hpp"
 
 namespace podium::cuda {
+
+inline void select_gpu(int number) { check_cuda(cudaSetDevice(number), "selecting a GPU"); }
 
 // For destructors, which cannot throw: a failure becomes a warning.
 void check_cleanup(cudaError_t status, const char* doing) noexcept;

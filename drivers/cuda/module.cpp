@@ -136,7 +136,7 @@ class CudaModule final : public Module {
   bool has_kernel(std::string_view kind) const override { return find(kind) != kernels_.end(); }
 
   std::shared_ptr<void> pin(std::span<std::byte> memory, int gpu) const override {
-    check_cuda(cudaSetDevice(gpu), "selecting a GPU");
+    select_gpu(gpu);
     if (memory.empty()) return {};
     const cudaError_t status =
         cudaHostRegister(memory.data(), memory.size(), cudaHostRegisterPortable);

@@ -44,7 +44,7 @@ class TilePool {
     bool listed = false;  // In spares_, which may also list tiles that have been taken back.
   };
 
-  bool is_slice(TileId tile) const { return layout_.tiles[tile].array != no_id<TileId>; }
+  bool is_slice(TileId tile) const { return layout_.tiles[tile].is_slice(); }
   Bytes capacity_of(TileId tile) const { return sizes_[index(tile)].capacity; }
   void allocate_arrays();
   void allocate(TileId tile, cudaStream_t stream);

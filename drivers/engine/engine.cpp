@@ -65,7 +65,7 @@ Engine::Engine(const EngineSetup& setup)
 void Engine::admit(PartId part) {
   if (!coherence_) return;
   for (const TileId tile : tiles_->of(part)) {
-    coherence_->admit(tile, layout_.tiles[tile].array != no_id<TileId>);
+    coherence_->admit(tile, layout_.tiles[tile].is_slice());
   }
 }
 

@@ -34,7 +34,7 @@ const Memory& largest_memory(const Machine& machine) {
 Bytes array_bytes(std::span<const Tile> tiles) {
   Bytes total;
   for (const Tile& tile : tiles) {
-    if (tile.array != no_id<TileId>) total += tile.capacity;
+    if (tile.is_slice()) total += tile.capacity;
   }
   return total;
 }
@@ -48,7 +48,7 @@ void require_tiles_within(const Memory& memory, std::string_view which, const La
   }
   for (const TileId id : layout.tiles.ids()) {
     const Tile& tile = layout.tiles[id];
-    if (tile.array != no_id<TileId> || tile.capacity <= memory.capacity - arrays) continue;
+    if (tile.is_slice() || tile.capacity <= memory.capacity - arrays) continue;
     refuse(fmt::format("tile {} of part {} takes {}", index(id), index(tile.part),
                        in_units(tile.capacity)),
            arrays, memory, which);
@@ -60,7 +60,7 @@ Bytes footprint_within(const Memory& largest, const Layout& layout, const Graph&
   const Task& details = graph.task(task);
   Bytes own = details.scratch;
   for (const Access& access : graph.accesses(task)) {
-    if (access.repeated || layout.tiles[access.tile].array != no_id<TileId>) continue;
+    if (access.repeated || layout.tiles[access.tile].is_slice()) continue;
     own += sizes[index(access.tile)].capacity;
   }
   if (own + arrays <= largest.capacity) return own + arrays;

@@ -20,9 +20,9 @@ class EmulatedLinks {
 
   void start(const Copy& copy);
 
+  static constexpr std::size_t most_copies_a_load = 64;
   // Fills a worker's load with the next copies to that memory that are due by then. Small ones
   // go together, to spare trips to the lock. False if there is none.
-  static constexpr std::size_t most_copies_a_load = 64;
   bool load(MemoryId to, Seconds due_by, std::vector<Transfer*>& load);
   // Their bytes have been copied.
   void unload(std::vector<Transfer*>& load);

@@ -5,15 +5,9 @@
 #include <algorithm>
 
 #include "drivers/live/live_trial.hpp"
-#include "drivers/live/telemetry_sampler.hpp"
 #include "drivers/mpi/trial_merge.hpp"
 
 namespace podium {
-namespace {
-
-constexpr Seconds longest_stall{2};
-
-}  // namespace
 
 LiveDriver::LiveDriver(Workload& workload, Machine machine, const Topology& topology,
                        const cuda::Module* module, const Cluster& cluster)
@@ -71,19 +65,7 @@ bool LiveDriver::attempt(Scheduler& scheduler, const TrialOptions& options, Tria
                   .may_time_out = options.timeout.has_value(),
                   .stall_limit = std::min(longest_stall, options.watchdog),
                   .observer = options.observer});
-  job_.barrier();  // So that no rank's sensors run while another makes its input.
-  TelemetrySampler sampler({.sensors = sensors_,
-                            .board = board,
-                            .now = [&] { return live.elapsed(); },
-                            .interrupted = options.interrupted,
-                            .keep_samples = options.keep_trace});
-  pool_.start([&](DeviceId device) { live.work(device); });
-  const bool returned = supervise(pool_, live, options, trial);
-  sampler.finish();
-  if (!returned) return false;
-
-  live.report(trial);
-  sampler.report(trial);
+  if (!supervise(pool_, live, sensors_, board, options, trial)) return false;
   if (options.warm_up) costs_.fit();
   if (!live.failure().empty()) fail_trial(live, options, trial);
   conclude(live, *run, options, trial);

@@ -370,23 +370,15 @@ void LiveTrial::report(Trial& trial) {
   engine_.report(trial);
   trial.makespan_s = (completed_ ? makespan_ : elapsed()).count();
   trial.graph_s = graph_seconds_;
-  for (Worker& worker : workers_) {
-    DeviceTimes& times = worker.times;
-    times.idle_s = std::max(0.0, trial.makespan_s - times.busy_s - times.transfer_s -
-                                     times.decision_s - times.lock_wait_s);
-    trial.idle_fraction += times.idle_s / trial.makespan_s / static_cast<double>(workers_.size());
+  for (const Worker& worker : workers_) {
+    const DeviceTimes& times = worker.times;
     trial.decision_s += times.decision_s + worker.hidden.decision_s;
     trial.disturbance = std::max(trial.disturbance, worker.disturbance);
     trial.devices.push_back(times);
     trial.trace.events.insert(trial.trace.events.end(), worker.events.begin(), worker.events.end());
   }
-  for (const RankId from : setup_.partition.traffic().ids()) {
-    LinkTraffic link = setup_.partition.traffic()[from];
-    link.from_rank = static_cast<std::int32_t>(from);
-    link.to_rank = static_cast<std::int32_t>(setup_.job.rank());
-    trial.bytes_moved += link.bytes;
-    if (link.tiles > 0) trial.links.push_back(link);
-  }
+  settle_idle(trial);
+  add_links(trial, setup_.partition.traffic(), static_cast<std::int32_t>(setup_.job.rank()));
   if (!setup_.keep_trace) return;
   if (exchange_) std::ranges::copy(exchange_->events(), std::back_inserter(trial.trace.events));
   trial.trace.names = names_.names();

@@ -56,14 +56,12 @@ class LiveTrial final : public Supervised {
 
   explicit LiveTrial(const Setup& setup);
 
-  // Called once by each device's thread. It returns when the trial has ended or been stopped.
-  void work(DeviceId device);
-
+  void work(DeviceId device) override;
   void stop() override { stopping_.store(true, std::memory_order_relaxed); }
   Seconds elapsed() const override;
   Seconds time_in_policy() const override;
   std::string failure() const override;
-  const mpi::Job& job() const override { return setup_.job; }
+  mpi::Job& job() const override { return setup_.job; }
   std::optional<Health> health(Seconds patience) override;
 
   // After the workers have returned.
@@ -74,7 +72,7 @@ class LiveTrial final : public Supervised {
   const Engine& engine() const { return engine_; }
   // Collective, for a trial that has not completed: tells the other ranks, and clears up.
   void call_off();
-  void report(Trial& trial);
+  void report(Trial& trial) override;
   // Copies every tile that is only in a private memory to the host.
   void gather();
 

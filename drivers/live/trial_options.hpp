@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "suite/error.hpp"
 #include "suite/text.hpp"
 #include "suite/trial.hpp"
 
@@ -12,6 +13,11 @@ class Sentinel;
 }
 
 class TrialObserver;
+
+// A policy that holds everything up for this long is stuck.
+inline constexpr Seconds longest_stall{2};
+// A launcher follows its signal with SIGKILL after about a second.
+inline constexpr Seconds grace_after_signal{0.4};
 
 struct TrialOptions {
   std::optional<Seconds> timeout;
@@ -36,6 +42,11 @@ inline void mark_timed_out(Trial& trial, Seconds limit) {
   trial.status = Status::timeout;
   trial.makespan_s = limit.count();
   trial.message = "still running after " + format_seconds(limit);
+}
+
+inline std::string describe_long_call(const Trial& trial, Seconds time) {
+  return "scheduler " + in_quotes(trial.scheduler) + " is stuck: one call into it has lasted " +
+         format_seconds(time);
 }
 
 }  // namespace podium

@@ -79,7 +79,7 @@ NodeShare share_cores(Job& job, Topology& topology) {
     for (const unsigned core : reader.take<std::vector<unsigned>>()) node.taken.insert(core);
     ++rank;
   }
-  NodeShare share{nodes.size(), nodes.at(self).ranks};
+  NodeShare share{nodes.size()};
   for (const auto& [rank, node] : by_first_rank) {
     const auto warning =
         job.is_shared() || was_launched() ? warning_about(*node, rank) : std::nullopt;

@@ -21,7 +21,6 @@ Slice slice_of(std::size_t things, std::span<const std::string> claims, std::siz
 
 struct NodeShare {
   std::size_t nodes = 1;
-  std::size_t ranks_on_node = 1;
   // About the whole job, with their cures. Equal on every rank.
   std::vector<std::string> warnings;
 };

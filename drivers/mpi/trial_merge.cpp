@@ -138,8 +138,6 @@ void add_devices(Trial& whole, Share& share, std::int32_t rank) {
   for (DeviceTimes& device : share.trial.devices) {
     device.name.insert(0, prefix);
     device.rank = rank;
-    device.idle_s += std::max(0.0, whole.makespan_s - device.busy_s - device.idle_s -
-                                       device.transfer_s - device.decision_s - device.lock_wait_s);
     whole.devices.push_back(device);
   }
   for (TelemetrySummary& summary : share.trial.telemetry) {
@@ -206,10 +204,7 @@ void merge_trials(Job& job, Trial& trial, Seconds delay, const RankWork& work) {
   if (lacks_energy) trial.gpu_energy_j.reset();
   join_messages(trial.trace.events);
   trial.lower_bound_s = std::max(total.chains.count(), total.cost / total.speed);
-  for (const DeviceTimes& device : trial.devices) {
-    trial.idle_fraction +=
-        device.idle_s / trial.makespan_s / static_cast<double>(trial.devices.size());
-  }
+  settle_idle(trial);
 }
 
 }  // namespace podium::mpi

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "schedulers/learning/bayesian.hpp"
+#include "suite/samples.hpp"
 
 namespace podium::pipeline {
 namespace {
@@ -18,24 +19,13 @@ Merits weights_at(std::span<const double> point) {
 }
 
 double correlation(std::span<const Rated> episodes, const Merits& weights) {
-  const auto count = static_cast<double>(episodes.size());
-  double mean_x = 0;
-  double mean_y = 0;
+  std::vector<double> composites;
+  std::vector<double> objectives;
   for (const Rated& episode : episodes) {
-    mean_x += composite(episode.merits, weights) / count;
-    mean_y += episode.objective / count;
+    composites.push_back(composite(episode.merits, weights));
+    objectives.push_back(episode.objective);
   }
-  double xx = 0;
-  double xy = 0;
-  double yy = 0;
-  for (const Rated& episode : episodes) {
-    const double x = composite(episode.merits, weights) - mean_x;
-    const double y = episode.objective - mean_y;
-    xx += x * x;
-    xy += x * y;
-    yy += y * y;
-  }
-  return xx * yy > 0 ? xy / std::sqrt(xx * yy) : 0;
+  return podium::correlation(composites, objectives);
 }
 
 }  // namespace

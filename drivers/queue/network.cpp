@@ -73,13 +73,7 @@ void Network::finish() {
 }
 
 void Network::report(Trial& trial) const {
-  for (const RankId from : traffic_.ids()) {
-    LinkTraffic link = traffic_[from];
-    link.from_rank = static_cast<std::int32_t>(from);
-    link.to_rank = static_cast<std::int32_t>(setup_.job.rank());
-    trial.bytes_moved += link.bytes;
-    if (link.tiles > 0) trial.links.push_back(link);
-  }
+  add_links(trial, traffic_, static_cast<std::int32_t>(setup_.job.rank()));
   trial.trace.events.insert(trial.trace.events.end(), events_.begin(), events_.end());
 }
 

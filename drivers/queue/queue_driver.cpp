@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "drivers/live/telemetry_sampler.hpp"
 #include "drivers/mpi/trial_merge.hpp"
 #include "drivers/queue/core_runner.hpp"
 #include "drivers/queue/queue_trial.hpp"
@@ -99,20 +98,8 @@ bool QueueDriver::attempt(const Options& options, const TrialOptions& trial_opti
                    .title = fmt::format("{} {} / {}", trial_options.warm_up ? "warm-up" : "trial",
                                         trial.workload, trial.scheduler),
                    .seed = trial.seed});
-  job_.barrier();  // So that no rank's sensors run while another cuts its shards.
   TelemetryBoard board(machine_.devices().size());
-  TelemetrySampler sampler({.sensors = sensors_,
-                            .board = board,
-                            .now = [&] { return live.elapsed(); },
-                            .interrupted = trial_options.interrupted,
-                            .keep_samples = trial_options.keep_trace});
-  pool_.start([&](DeviceId device) { live.work(device); });
-  const bool returned = supervise(pool_, live, trial_options, trial);
-  sampler.finish();
-  if (!returned) return false;
-
-  live.report(trial);
-  sampler.report(trial);
+  if (!supervise(pool_, live, sensors_, board, trial_options, trial)) return false;
   if (!live.failure().empty()) fail_trial(live, trial_options, trial);
   conclude(live, runners, team, trial_options, trial);
   return true;

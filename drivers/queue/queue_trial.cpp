@@ -93,7 +93,7 @@ std::size_t QueueTrial::longest_queue() const {
   return std::ranges::max_element(workers_, {}, &Worker::longest_queue)->longest_queue();
 }
 
-void QueueTrial::report(Trial& trial) const {
+void QueueTrial::report(Trial& trial) {
   trial.makespan_s = makespan_.count();
   trial.disturbance = std::ranges::max(disturbances_);
   const IdVector<DeviceId, Device>& devices = setup_.team.machine.devices();
@@ -104,12 +104,8 @@ void QueueTrial::report(Trial& trial) const {
     trial.lower_bound_s += worker.times().busy_s / static_cast<double>(workers_.size());
     std::ranges::copy(worker.events(), std::back_inserter(trial.trace.events));
   }
-  for (const DeviceId id : devices.ids()) {
-    DeviceTimes& times = trial.devices[index(id)];
-    times.name = devices[id].name;
-    times.idle_s = std::max(0.0, trial.makespan_s - times.busy_s - times.transfer_s);
-    trial.idle_fraction += times.idle_s / trial.makespan_s / static_cast<double>(devices.size());
-  }
+  for (const DeviceId id : devices.ids()) trial.devices[index(id)].name = devices[id].name;
+  settle_idle(trial);
   for (const auto& runner : setup_.runners) trial.bytes_moved += runner->counts().bytes_moved;
   post_.report(trial);
   if (!setup_.trial_options.keep_trace) return;

@@ -25,20 +25,18 @@ class QueueTrial final : public Supervised {
 
   explicit QueueTrial(const Setup& setup);
 
-  // Every device's thread calls it once. It does not throw.
-  void work(DeviceId device);
-
+  void work(DeviceId device) override;
   void stop() override { stopping_.store(true, std::memory_order_relaxed); }
   Seconds elapsed() const override;
   Seconds time_in_policy() const override { return Seconds{0}; }
   std::string failure() const override;
-  const mpi::Job& job() const override { return setup_.job; }
+  mpi::Job& job() const override { return setup_.job; }
   std::optional<Health> health(Seconds patience) override;
 
   // These are for when the workers have returned. The first is collective, and true unless the
   // trial was cut short.
   bool finish() { return post_.finish(); }
-  void report(Trial& trial) const;
+  void report(Trial& trial) override;
   std::size_t longest_queue() const;
   TrialClock::Steady::time_point origin() const { return clock_.origin(); }
 

@@ -19,11 +19,6 @@ struct Sharding {
   // Of the whole job.
   double arcs = 0;
   double ghosts = 0;
-
-  RankId rank_of(std::size_t shard) const {
-    return make_id<RankId>(std::ranges::upper_bound(first_shards, shard) - first_shards.begin() -
-                           1);
-  }
 };
 
 // Collective. This rank gets that many shards.

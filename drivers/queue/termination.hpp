@@ -29,7 +29,6 @@ class Termination {
     workers_[worker].sent.store(sent);
     workers_[worker].received.store(received);
   }
-  bool all_rest() const { return count().has_value(); }
 
   // Under the job's lock. Every rank comes to the same verdict.
   void advance(bool calls_off = false);

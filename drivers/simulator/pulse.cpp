@@ -1,18 +1,11 @@
 #include "drivers/simulator/pulse.hpp"
 
-#include <fmt/core.h>
-
 #include <future>
-
-#include "suite/error.hpp"
-#include "suite/text.hpp"
 
 namespace podium::sim {
 namespace {
 
 constexpr Seconds poll_interval{0.05};
-// A launcher follows its signal with SIGKILL after about a second.
-constexpr Seconds grace_after_signal{0.4};
 
 }  // namespace
 
@@ -34,8 +27,7 @@ void Pulse::watch(const std::function<void()>& simulate, const TrialOptions& opt
     last = beats;
     if (silence <= options.watchdog) continue;
     trial.status = Status::failed;
-    trial.message = fmt::format("scheduler {} is stuck: one call into it has lasted {}",
-                                in_quotes(trial.scheduler), format_seconds(silence));
+    trial.message = describe_long_call(trial, silence);
     options.abandon(&trial);
   }
   done.get();

@@ -101,7 +101,8 @@ void SimulatedRank::handle(const Event& event, bool dispatches) {
     first = make_id<DeviceId>(event.item);
     finish_task(first);
   } else if (event.type == Event::Type::copy_arrives) {
-    const Copy copy = copies_[event.item];
+    const auto [tile, from, to] = copies_[event.item];
+    const Copy copy{tile, make_id<MemoryId>(from), make_id<MemoryId>(to)};
     free_copies_.push_back(event.item);
     first = device_in_[copy.to == host_memory ? copy.from : copy.to];
     engine_.arrive(copy, now_);
@@ -224,7 +225,8 @@ void SimulatedRank::start(const Copy& copy) {
   }
   const std::uint32_t number = free_copies_.back();
   free_copies_.pop_back();
-  copies_[number] = copy;
+  copies_[number] = {copy.tile, static_cast<std::uint8_t>(copy.from),
+                     static_cast<std::uint8_t>(copy.to)};
   const DeviceId device = device_in_[copy.to == host_memory ? copy.from : copy.to];
   const Seconds ends = std::max(copy.ends, devices_[device].carry(copy.bytes, now_));
   world_.events.push({ends, id_, Event::Type::copy_arrives, number});
@@ -284,10 +286,7 @@ void SimulatedRank::report(Trial& trial) {
   trial.bytes_moved += own.bytes_moved;
   trial.decision_s += decision_time_.count();
   for (const DeviceId id : devices_.ids()) {
-    DeviceTimes times = devices_[id].times();
-    times.idle_s = std::max(0.0, trial.makespan_s - times.busy_s - times.transfer_s -
-                                     times.decision_s - times.lock_wait_s);
-    trial.devices.push_back(std::move(times));
+    trial.devices.push_back(devices_[id].times());
     if (devices_[id].power() == nullptr) continue;
     read_sensors(id, Seconds{trial.makespan_s});
     trial.telemetry.push_back(devices_[id].power()->summary());

@@ -60,6 +60,12 @@ class SimulatedRank final : private DataMover, private TelemetrySource {
   void report(Trial& trial);
 
  private:
+  struct CopyUnderWay {
+    TileId tile;
+    std::uint8_t from;
+    std::uint8_t to;
+  };
+
   void start(const Copy& copy) override;
   void post(MessageId id, MemoryId memory) override;
   bool enter_barrier() override { return world_.network.enter_barrier(now_); }
@@ -91,7 +97,7 @@ class SimulatedRank final : private DataMover, private TelemetrySource {
   IdVector<DeviceId, double> device_luck_;
   IdVector<MemoryId, DeviceId> device_in_;  // The first that works there.
   std::optional<CoreCaches> caches_;
-  std::vector<Copy> copies_;
+  std::vector<CopyUnderWay> copies_;
   std::vector<std::uint32_t> free_copies_;
 
   Seconds now_{0};

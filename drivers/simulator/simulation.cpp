@@ -9,9 +9,8 @@ namespace podium::sim {
 namespace {
 
 // A policy that holds everything up may be waiting for time to pass, so it is asked again after
-// waits that double, until they come to as long as a live run would allow.
+// waits that double, until they come to longest_stall.
 constexpr Seconds first_reminder{1e-6};
-constexpr Seconds longest_stall{2};
 // Sums of the same times in two orders.
 constexpr double rounding = 1e-9;
 
@@ -168,10 +167,7 @@ void Simulation::report(Trial& trial) {
   }
   trial.links = network_.all_traffic();
   for (const LinkTraffic& link : trial.links) trial.bytes_moved += link.bytes;
-  double idle = 0;
-  for (const DeviceTimes& device : trial.devices) idle += device.idle_s;
-  if (idle > 0)
-    trial.idle_fraction = idle / trial.makespan_s / static_cast<double>(trial.devices.size());
+  settle_idle(trial);
   report_energy(trial);
 
   trace_.set_window(-1);

@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "results/file.hpp"
+#include "results/output_checks.hpp"
 #include "results/paths.hpp"
 #include "suite/error.hpp"
 
@@ -23,20 +24,6 @@ fs::path aside(fs::path path) { return path += ".replaced"; }
 
 void write_text(const fs::path& path, std::string_view text) {
   File(path, O_WRONLY | O_CREAT | O_TRUNC).write(0, text);
-}
-
-void check_output(const fs::path& output) {
-  require_plain_file(output);
-  if (is_named_as_text(output) || is_journal_path(output)) {
-    throw InputError(output.string() + ": results are HDF5, so name a .h5 file");
-  }
-  if (!is_present(output.parent_path())) {
-    throw InputError(fmt::format("cannot write {}: there is no such folder", output.string()));
-  }
-  if (is_present(output) && file_size(output) > 0 && !is_named_as_results(output) &&
-      !starts_as_hdf5(output)) {
-    throw InputError(output.string() + " is not a result file, so not even --force replaces it");
-  }
 }
 
 void refuse_queued_jobs(const Submission& submission) {
@@ -64,7 +51,7 @@ bool is_ours(const fs::path& folder) {
 void check_destination(const Submission& submission, bool force) {
   const fs::path& output = submission.output;
   const fs::path folder = submission.folder();
-  check_output(output);
+  require_result_output(output);
   if (is_present(folder) && !is_ours(folder)) {
     throw InputError(folder.string() + " is in the way, and Podium did not make it");
   }

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <map>
 
+#include "drivers/campaign/choice_checks.hpp"
 #include "drivers/campaign/plan.hpp"
 #include "suite/error.hpp"
 #include "suite/machine_file.hpp"
@@ -16,23 +16,6 @@
 
 namespace podium::slurm {
 namespace {
-
-// `identify` checks one choice, and returns text that is equal for choices that mean the same.
-template <class Identify>
-void check_each(const std::vector<Choice>& choices, std::string_view what,
-                const Identify& identify) {
-  std::map<std::string, std::string> labels;
-  for (const Choice& choice : choices) {
-    try {
-      const auto [earlier, is_new] = labels.emplace(identify(choice), choice.label);
-      if (is_new) continue;
-      throw InputError(fmt::format("{} and {} are the same {}; name it once",
-                                   in_quotes(earlier->second), in_quotes(choice.label), what));
-    } catch (const InputError& error) {
-      throw InputError(choice.origin + error.what());
-    }
-  }
-}
 
 // Resolving a file or a folder would read it, so those are checked apart.
 std::string check_parameters(Spec spec, std::span<const Parameter> declared,
@@ -81,20 +64,17 @@ void check_choices(const Experiment& experiment, const Registry& registry, std::
   if (experiment.workloads.empty()) {
     throw InputError("the experiment names no workload; see 'podium list workloads'");
   }
-  check_each(experiment.workloads, "workload", [&](const Choice& choice) {
+  require_distinct(experiment.workloads, "workload", [&](const Choice& choice) {
     const Spec spec = parse_spec(choice.label);
     return check_parameters(spec, parameters_of(registry.workload(spec.name)), choice.folder);
   });
   const std::vector<Choice> machines =
       experiment.machines.empty() ? std::vector<Choice>{{"auto"}} : experiment.machines;
-  check_each(experiment.schedulers, "scheduler", [&](const Choice& choice) {
+  require_distinct(experiment.schedulers, "scheduler", [&](const Choice& choice) {
     return plan_scheduler(choice, machines, registry).label;
   });
-  const bool simulates =
-      ResolvedSettings({.values = {experiment.settings.begin(), experiment.settings.end()}},
-                       campaign_parameters())
-          .flag("simulate");
-  check_each(experiment.machines, "machine", [&](const Choice& choice) {
+  const bool simulates = plan_settings(experiment, registry).simulate;
+  require_distinct(experiment.machines, "machine", [&](const Choice& choice) {
     if (names_pipeline(choice.label)) return pipeline::parse_machine(choice.label).id;
     if (simulates || implies_simulation(choice.label)) {
       return resolve_model(choice.label, compute_node(0), {}, choice.folder).identity();

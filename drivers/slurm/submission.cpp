@@ -3,14 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 
-#include "drivers/campaign/planned_scheduler.hpp"
+#include "drivers/campaign/plan.hpp"
 #include "drivers/campaign/plugins.hpp"
 #include "drivers/slurm/preflight.hpp"
 #include "suite/error.hpp"
 #include "suite/hash.hpp"
-#include "suite/spec.hpp"
 
 namespace podium::slurm {
 namespace {
@@ -52,12 +50,6 @@ std::int64_t count_shards(const Experiment& experiment, const Submission& submis
   const auto groups = static_cast<std::int64_t>(
       experiment.workloads.size() * std::max<std::size_t>(experiment.machines.size(), 1));
   const std::int64_t combinations = groups * static_cast<std::int64_t>(submission.schedulers);
-  if (std::cmp_greater(combinations, most_combinations) ||
-      std::cmp_greater(combinations * rounds, most_trials)) {
-    throw InputError(
-        fmt::format("{} rounds of {} combinations pass the limit of {} combinations or {} trials",
-                    rounds, combinations, most_combinations, most_trials));
-  }
   if (submission.profile) return 1;
   const std::int64_t automatic = std::min(
       (combinations * rounds + trials_per_shard - 1) / trials_per_shard, most_automatic_shards);
@@ -110,14 +102,11 @@ Submission plan_submission(const fs::path& experiment_file, const Experiment& fl
     offered = with_plugins(registry, experiment.plugins);
     check_choices(experiment, offered, nodes * table.ranks_per_node, table.gpus_per_node);
   }
-  const ResolvedSettings settings(
-      {.values = {experiment.settings.begin(), experiment.settings.end()}}, campaign_parameters());
-  submission.profile = settings.flag("profile");
+  const Plan plan = plan_settings(experiment, offered);
+  submission.profile = plan.profile;
   submission.output = output_of(experiment, flags, submission.profile);
-  submission.schedulers =
-      schedulers_of(experiment, offered).size() + (settings.flag("control") ? 1 : 0);
-  submission.shards =
-      count_shards(experiment, submission, submission.profile ? 1 : settings.integer("rounds"));
+  submission.schedulers = schedulers_of(experiment, offered).size() + (plan.control ? 1 : 0);
+  submission.shards = count_shards(experiment, submission, plan.rounds);
   if (table.name.empty()) table.name = submission.output.stem().string();
   check_text(submission);
 

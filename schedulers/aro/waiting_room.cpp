@@ -13,7 +13,7 @@ constexpr std::size_t candidates = 7;
 void WaitingRoom::add(TaskId task, const View& view) {
   std::vector<Entry>& line =
       lines_[index(view.last_device(view.part(task)))][stage_of(view.kind(task))];
-  line.push_back({view.path_to_end(task), task});
+  line.push_back({view.path_to_end(task).count(), task});
   std::push_heap(line.begin(), line.end());
 }
 
@@ -49,10 +49,7 @@ TaskId WaitingRoom::take(Stages stages, DeviceId device, const View& view) {
     best = entry;
   }
   const TaskId task = best->task;
-  best->path = Seconds::max();  // So that it rises to the top, from where it can be removed.
-  std::push_heap(line.begin(), best + 1);
-  std::pop_heap(line.begin(), line.end());
-  line.pop_back();
+  remove_from_heap(line, best);
   return task;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "schedulers/aro/meter.hpp"
+#include "schedulers/task_heap.hpp"
 
 namespace podium::aro {
 
@@ -20,14 +21,7 @@ class WaitingRoom {
   TaskId take(Stages stages, DeviceId device, const View& view);
 
  private:
-  struct Entry {
-    Seconds path;
-    TaskId task;
-
-    bool operator<(const Entry& other) const {
-      return path != other.path ? path < other.path : task > other.task;
-    }
-  };
+  using Entry = Urgent<double>;
   // A heap for each stage.
   using Lines = std::array<std::vector<Entry>, stage_count>;
 

@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "podium/scheduler.hpp"
+#include "schedulers/placement.hpp"
 
 namespace podium::mapping {
 
@@ -43,10 +43,7 @@ class Survey {
   // `bytes_per_copy` is added to each tile, to stand for the links' latency.
   Survey(const View& view, double bytes_per_copy);
 
-  std::size_t slot_of(PartId part) const {
-    if (index(part) < parts_.size() && parts_[index(part)] == part) return index(part);
-    return static_cast<std::size_t>(std::ranges::lower_bound(parts_, part) - parts_.begin());
-  }
+  std::size_t slot_of(PartId part) const { return place_among(parts_, part); }
 
   void begin_window(const View& view);
   bool covers(TaskId task) const { return index(task) < work_.size(); }

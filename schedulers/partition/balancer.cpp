@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <utility>
+#include "suite/samples.hpp"
 
 namespace podium {
 namespace {
@@ -11,26 +12,10 @@ namespace {
 // A run is expected to last as many windows again, within these bounds.
 constexpr std::size_t shortest_horizon = 8;
 constexpr std::size_t longest_horizon = 64;
-constexpr std::size_t longest_pause = 32;
 // A proposal must be this much quicker than one that the partitioner prefers.
 constexpr double preference = 0.99;
 // The correlation from which parts' sizes count as a fair guide to their costs.
 constexpr double good_guess = 0.7;
-
-// Pearson's, or 0 if either is constant.
-double correlation(std::span<const double> a, std::span<const double> b) {
-  const double mean_a = sum_of(a) / static_cast<double>(a.size());
-  const double mean_b = sum_of(b) / static_cast<double>(b.size());
-  double products = 0;
-  double squares_a = 0;
-  double squares_b = 0;
-  for (std::size_t k = 0; k < a.size(); ++k) {
-    products += (a[k] - mean_a) * (b[k] - mean_b);
-    squares_a += (a[k] - mean_a) * (a[k] - mean_a);
-    squares_b += (b[k] - mean_b) * (b[k] - mean_b);
-  }
-  return squares_a * squares_b > 0 ? products / std::sqrt(squares_a * squares_b) : 0;
-}
 
 double seconds_to_move(const Load& load, const Partition& partition) {
   std::vector<double> traffic(load.speeds.size());
@@ -50,11 +35,6 @@ double gain(const Load& load, std::span<const double> shares, const Partition& p
 
 double possible_gain(const Load& load, std::span<const double> shares) {
   return 1 - least_finish_time(shares, load.speeds) / finish_time(shares, load.owners, load.speeds);
-}
-
-// One standard error more than the largest that chance alone gives among so many owners.
-double standard_errors(std::size_t owner_count) {
-  return 1 + std::sqrt(2 * std::log(static_cast<double>(owner_count)));
 }
 
 }  // namespace
@@ -112,7 +92,7 @@ std::optional<Partition> Balancer::improvement(const Load& load) {
       !in_both_windows([&](std::span<const double> past) { return possible_gain(load, past); })) {
     return {};
   }
-  if (history_.windows() < next_search_ && possible <= tolerated_gain_) return {};
+  if (backoff_.holds_back(history_.windows(), possible)) return {};
 
   const double coming_cost =
       history_.window_cost() *
@@ -125,12 +105,10 @@ std::optional<Partition> Balancer::improvement(const Load& load) {
   if (gain(load, shares, best) > needed &&
       in_both_windows([&](std::span<const double> past) { return gain(load, past, best); }) &&
       time_with(best) < coming_cost * finish_time(shares, load.owners, load.speeds)) {
-    pause_ = next_search_ = 0;
+    backoff_.note_success();
     return best;
   }
-  pause_ = std::clamp<std::size_t>(2 * pause_, 1, longest_pause);
-  next_search_ = history_.windows() + pause_;
-  tolerated_gain_ = possible + needed;
+  backoff_.note_failure(history_.windows(), possible + needed);
   return {};
 }
 

@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "schedulers/partition/backoff.hpp"
 #include "schedulers/partition/load_history.hpp"
 #include "schedulers/partition/partition.hpp"
 
@@ -48,10 +49,7 @@ class Balancer {
   LoadHistory history_;
   std::unique_ptr<Partitioner> partitioner_;
   std::vector<PartId> partitioned_parts_;
-  // After a search that found nothing, the next waits ever longer, unless the balance gets worse.
-  std::size_t pause_ = 0;
-  std::size_t next_search_ = 0;
-  double tolerated_gain_ = 0;
+  Backoff backoff_;
 };
 
 }  // namespace podium

@@ -2,6 +2,7 @@
 // differ in length, so it compares shares of a window's cost and never seconds.
 #pragma once
 
+#include <cmath>
 #include <deque>
 #include <span>
 #include <vector>
@@ -48,5 +49,10 @@ class LoadHistory {
   std::size_t windows_ = 0;
   bool was_surprised_ = false;
 };
+
+// One standard error more than the largest that chance alone gives among so many owners.
+inline double standard_errors(std::size_t owner_count) {
+  return 1 + std::sqrt(2 * std::log(static_cast<double>(owner_count)));
+}
 
 }  // namespace podium

@@ -14,7 +14,6 @@ constexpr std::size_t regions_an_owner = 64;
 // A run is expected to last as many windows again, within these bounds.
 constexpr std::size_t shortest_horizon = 4;
 constexpr std::size_t longest_horizon = 64;
-constexpr std::size_t longest_pause = 32;
 
 double finish_time(const Standing& standing, const Partition& owners) {
   std::vector<double> times(standing.speeds.rows());
@@ -94,19 +93,17 @@ std::optional<Partition> GlobalTier::decide(const Standing& standing) {
   const double present = finish_time(standing, standing.owners);
   if (standing.speeds.rows() < 2 || !(present > 0)) return {};
   const double imbalance = present / even_time(standing);
-  if (windows_ < next_search_ && imbalance <= tolerated_) return {};
+  if (backoff_.holds_back(windows_, imbalance)) return {};
 
   Partition owners = propose(standing);
   const double saving = present - finish_time(standing, owners);
   const auto horizon = static_cast<double>(std::clamp(windows_, shortest_horizon, longest_horizon));
   if (saving > standing.threshold * present &&
       (standing.is_start || horizon * saving > seconds_to_move(standing, owners))) {
-    pause_ = next_search_ = 0;
+    backoff_.note_success();
     return owners;
   }
-  pause_ = std::clamp<std::size_t>(2 * pause_, 1, longest_pause);
-  next_search_ = windows_ + pause_;
-  tolerated_ = imbalance * (1 + standing.threshold);
+  backoff_.note_failure(windows_, imbalance * (1 + standing.threshold));
   return {};
 }
 

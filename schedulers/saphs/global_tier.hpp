@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 
+#include "schedulers/partition/backoff.hpp"
 #include "schedulers/partition/partition.hpp"
 #include "schedulers/saphs/by_kind.hpp"
 #include "schedulers/saphs/octree.hpp"
@@ -45,10 +46,7 @@ class GlobalTier {
   Options options_;
   std::optional<Octree> octree_;
   std::size_t windows_ = 0;
-  // After a search that found nothing, the next waits ever longer, unless the balance gets worse.
-  std::size_t pause_ = 0;
-  std::size_t next_search_ = 0;
-  double tolerated_ = 0;
+  Backoff backoff_;
 };
 
 }  // namespace podium::saphs

@@ -29,10 +29,9 @@ void Ledger::start(const View& view) {
 }
 
 std::optional<std::size_t> Ledger::number_of(PartId part) const {
-  if (index(part) < ids_.size() && ids_[index(part)] == part) return index(part);
-  const auto found = std::ranges::lower_bound(ids_, part);
-  if (found == ids_.end() || *found != part) return {};
-  return found - ids_.begin();
+  const std::size_t place = place_among(ids_, part);
+  if (place == ids_.size() || ids_[place] != part) return {};
+  return place;
 }
 
 // A part from another rank joins a neighbour.

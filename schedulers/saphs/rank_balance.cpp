@@ -59,8 +59,7 @@ void RankBalance::repartition(RankView& view) {
   }
   if (!is_start && !weigh_by_cost(view, owners, work)) return;
 
-  // One standard error more than chance alone gives the slowest of so many ranks.
-  const double errors = 1 + std::sqrt(2 * std::log(static_cast<double>(view.ranks().size())));
+  const double errors = standard_errors(view.ranks().size());
   const ByKind speeds = speeds_of(view);
   const std::optional<Partition> decided = tier_.decide(
       {.work = work,

@@ -64,8 +64,8 @@ void RegionalTier::keep(TaskId task, const View& view) {
   const DeviceId id = or_one_that_fits(view, task, ledger_.device_of(ledger_.part_of(task)));
   Device& device = devices_[id];
   if (device.heap.empty()) loaded_.insert(std::ranges::lower_bound(loaded_, id), id);
-  device.heap.push_back(
-      {static_cast<float>(view.path_to_end(task).count()), task, ledger_.time_of(task, id, view)});
+  device.heap.push_back({{static_cast<float>(view.path_to_end(task).count()), task},
+                         ledger_.time_of(task, id, view)});
   ++changes_;
   device.waiting_s += device.heap.back().seconds;
   std::push_heap(device.heap.begin(), device.heap.end());
@@ -76,10 +76,7 @@ TaskId RegionalTier::take(DeviceId from, std::size_t place) {
   const auto taken = device.heap.begin() + static_cast<std::ptrdiff_t>(place);
   const TaskId task = taken->task;
   device.waiting_s -= taken->seconds;
-  taken->urgency = std::numeric_limits<float>::infinity();  // Which lifts it to the top.
-  std::push_heap(device.heap.begin(), taken + 1);
-  std::pop_heap(device.heap.begin(), device.heap.end());
-  device.heap.pop_back();
+  remove_from_heap(device.heap, taken);
   if (device.heap.empty()) loaded_.erase(std::ranges::lower_bound(loaded_, from));
   ++changes_;
   ledger_.hand_over(task);

@@ -14,6 +14,7 @@
 #include "schedulers/saphs/feedback.hpp"
 #include "schedulers/saphs/ledger.hpp"
 #include "schedulers/saphs/sensors.hpp"
+#include "schedulers/task_heap.hpp"
 
 namespace podium::saphs {
 
@@ -30,14 +31,8 @@ class RegionalTier {
   std::optional<TaskId> next_for(DeviceId device, const View& view);
 
  private:
-  struct Waiting {
-    float urgency;
-    TaskId task;
+  struct Waiting : Urgent<float> {
     double seconds;
-
-    bool operator<(const Waiting& other) const {
-      return urgency != other.urgency ? urgency < other.urgency : task > other.task;
-    }
   };
   struct alignas(128) Device {
     std::vector<Waiting> heap;

@@ -31,8 +31,7 @@ std::vector<Trial> noisy_run(Random& random, const std::vector<double>& speedups
     random.shuffle(round);
     for (Trial& trial : round) {
       drift += 0.02 * (random.unit() - 0.5) + 0.003;
-      const double u = std::max(random.unit(), 1e-6);
-      const double student = (2 * u - 1) / std::sqrt(2 * u * (1 - u));
+      const double student = test::draw_student(random);
       const double disturbance = random.below(20) == 0 ? 1 + 2 * random.unit() : 1;
       trial.makespan_s = contenders[trial.scheduler_index].makespan_s *
                          std::exp(drift + 0.02 * student) * disturbance;

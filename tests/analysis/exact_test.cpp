@@ -8,6 +8,7 @@
 namespace podium {
 namespace {
 
+using test::shown;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
@@ -23,10 +24,6 @@ std::vector<Trial> exact_trials(const std::vector<test::Contender>& contenders, 
     trial.lower_bound_s = contenders[0].makespan_s / 2;
   }
   return trials;
-}
-
-std::string shown(const std::vector<Trial>& trials, std::string_view format = "table") {
-  return format_comparisons(compare(trials, {}), format);
 }
 
 TEST(Exact, OneRoundDecides) {

@@ -13,13 +13,10 @@ namespace podium {
 namespace {
 
 using test::make_trials;
+using test::shown;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
-
-std::string shown(const std::vector<Trial>& trials, std::string_view format = "table") {
-  return format_comparisons(compare(trials, {}), format);
-}
 
 std::string with_label(const std::string& label, std::string_view format) {
   return shown(make_trials({{"a", 1}, {label, 0.5}}, 8), format);

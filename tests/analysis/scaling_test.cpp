@@ -122,8 +122,7 @@ TEST(Scaling, ThePlainFactServesALaunchOfOneWorkload) {
 MedianEstimate noisy_median(Random& random, int rounds, double spread) {
   std::vector<double> times(rounds);
   for (double& time : times) {
-    const double u = std::max(random.unit(), 1e-6);
-    const double student = (2 * u - 1) / std::sqrt(2 * u * (1 - u));
+    const double student = test::draw_student(random);
     time = std::exp(spread * student);
   }
   return estimate_median(times);

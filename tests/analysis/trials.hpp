@@ -1,10 +1,13 @@
 // Made-up trials for the tests of the analysis.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <initializer_list>
 #include <string>
 #include <vector>
 
+#include "analysis/formats.hpp"
 #include "suite/hash.hpp"
 #include "suite/trial.hpp"
 
@@ -57,6 +60,16 @@ inline std::vector<Trial> joined(std::initializer_list<std::vector<Trial>> parts
   std::vector<Trial> all;
   for (const std::vector<Trial>& part : parts) all.insert(all.end(), part.begin(), part.end());
   return all;
+}
+
+inline std::string shown(const std::vector<Trial>& trials, std::string_view format = "table") {
+  return format_comparisons(compare(trials, {}), format);
+}
+
+// With two degrees of freedom.
+inline double draw_student(Random& random) {
+  const double u = std::max(random.unit(), 1e-6);
+  return (2 * u - 1) / std::sqrt(2 * u * (1 - u));
 }
 
 }  // namespace podium::test

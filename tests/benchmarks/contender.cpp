@@ -6,21 +6,21 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "analysis/order_statistics.hpp"
 #include "results/model_file.hpp"
 #include "schedulers/catalog.hpp"
 #include "suite/registry.hpp"
-#include "tests/support/serial_run.hpp"
-#include "workloads/catalog.hpp"
+#include "tests/support/built_in.hpp"
 
 namespace podium::bench {
 namespace {
 
-Registry registry() { return {built_in_workloads(), built_in_schedulers()}; }
+Registry registry() { return {.schedulers = built_in_schedulers()}; }
 
 }  // namespace
 
 Contender::Contender(std::string_view workload, std::string_view scheduler)
-    : workload_(test::make_workload(registry().workload(parse_spec(workload).name), workload)),
+    : workload_(test::built_in_workload(workload)),
       scheduler_(registry().scheduler(parse_spec(scheduler).name)),
       settings_(parse_spec(scheduler), scheduler_.parameters, {}, find_model),
       driver_(*workload_, machine_, topology_) {
@@ -34,10 +34,7 @@ Trial Contender::run(Scheduler& scheduler, bool warm_up) {
   return trial;
 }
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
+double median(std::vector<double> values) { return podium::median(std::move(values)).value(); }
 
 double seconds_taken(const std::function<void()>& action) {
   const auto start = std::chrono::steady_clock::now();

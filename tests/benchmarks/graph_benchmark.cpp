@@ -233,11 +233,9 @@ class EdgeFile {
     return seconds_taken([&] { const Contender ready(workload_, scheduler); });
   }
   double peak_mebibytes() const {
-    double most = 0;
-    run_program({PODIUM_PROGRAM, "run", "-w", workload_, "-s", scheduler, "-m", "cpu:1", "--rounds",
-                 "1", "--force", "-o", folder_ / "out.h5"},
-                folder_ / "log", [&](pid_t run) { most = std::max(most, peak_mebibytes_of(run)); });
-    return most;
+    return peak_mebibytes_running({PODIUM_PROGRAM, "run", "-w", workload_, "-s", scheduler, "-m",
+                                   "cpu:1", "--rounds", "1", "--force", "-o", folder_ / "out.h5"},
+                                  folder_ / "log");
   }
 
  private:

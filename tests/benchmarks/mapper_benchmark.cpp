@@ -9,6 +9,7 @@
 #include "results/model_file.hpp"
 #include "schedulers/mapping/scorer.hpp"
 #include "schedulers/placement.hpp"
+#include "suite/machine_file.hpp"
 #include "suite/registry.hpp"
 #include "tests/benchmarks/contender.hpp"
 #include "workloads/catalog.hpp"

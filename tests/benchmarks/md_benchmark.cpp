@@ -32,12 +32,10 @@ double lammps_rate() {
 
 double peak_mebibytes(const std::string& workload) {
   const test::ScratchFolder folder;
-  double most = 0;
-  run_program(
+  return peak_mebibytes_running(
       {PODIUM_PROGRAM, "run", "-w", workload, "-s", scheduler, "-m", fmt::format("cpu:{}", cores),
        "--rounds", "1", "--warmup", "0", "-o", folder / "out.h5"},
-      folder / "log", [&](pid_t child) { most = std::max(most, peak_mebibytes_of(child)); });
-  return most;
+      folder / "log");
 }
 
 void md_over_lammps(benchmark::State& state) {

@@ -86,4 +86,11 @@ double peak_mebibytes_of(pid_t process) {
   return number_after("VmHWM:", fmt::format("/proc/{}/status", process)) / 1024;
 }
 
+double peak_mebibytes_running(Words words, const std::filesystem::path& log) {
+  double most = 0;
+  run_program(std::move(words), log,
+              [&](pid_t run) { most = std::max(most, peak_mebibytes_of(run)); });
+  return most;
+}
+
 }  // namespace podium::bench

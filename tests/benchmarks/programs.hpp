@@ -39,5 +39,7 @@ double number_after(std::string_view label, const std::filesystem::path& path);
 // The most that a process has held resident. It is read from /proc, because the figure that wait4
 // gives starts from the parent's.
 double peak_mebibytes_of(pid_t process);
+// As run_program.
+double peak_mebibytes_running(Words words, const std::filesystem::path& log);
 
 }  // namespace podium::bench

@@ -21,12 +21,11 @@ Usage simulate(const char* workload, const char* machine, const char* ranks) {
   const test::ScratchFolder folder;
   Usage usage;
   usage.seconds = seconds_taken([&] {
-    run_program({PODIUM_PROGRAM, "run", "--simulate", "-w", workload, "-s", "eft", "-m", machine,
-                 "--ranks", ranks, "--rounds", "1", "-o", folder / "out.h5"},
-                folder / "log", [&](pid_t process) {
-                  usage.gigabytes =
-                      std::max(usage.gigabytes, peak_mebibytes_of(process) * 0x1p20 / 1e9);
-                });
+    usage.gigabytes = 0x1p20 / 1e9 *
+                      peak_mebibytes_running(
+                          {PODIUM_PROGRAM, "run", "--simulate", "-w", workload, "-s", "eft", "-m",
+                           machine, "--ranks", ranks, "--rounds", "1", "-o", folder / "out.h5"},
+                          folder / "log");
   });
   usage.tasks = static_cast<double>(read_results(folder / "out.h5").trials.at(0).tasks);
   return usage;

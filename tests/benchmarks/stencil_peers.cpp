@@ -10,7 +10,7 @@
 
 #include "suite/hash.hpp"
 #include "tests/benchmarks/contender.hpp"
-#include "workloads/taskbench/kernel.hpp"
+#include "workloads/synthetic/kernel.hpp"
 
 namespace podium::bench {
 namespace {
@@ -31,9 +31,9 @@ Stencil::Stencil(std::uint64_t iterations) : iterations_(iterations) {
 void Stencil::run_task(int step, int point) {
   std::uint64_t sum = cell(slot(step, point));
   for (int input = first_input(point); input <= last_input(point); ++input) {
-    sum = taskbench::fold(sum, cell(slot(step - 1, input)));
+    sum = synthetic::fold(sum, cell(slot(step - 1, input)));
   }
-  cell(slot(step, point)) = taskbench::compute(sum, iterations_);
+  cell(slot(step, point)) = synthetic::compute(sum, iterations_);
 }
 
 std::uint64_t Stencil::checksum() const {

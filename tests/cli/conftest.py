@@ -78,9 +78,13 @@ def emulated(tmp_path):
     yield from runner("EMULATED_PODIUM", tmp_path)
 
 
+def reference(name):
+    path = Path(os.environ["PODIUM_DATA"]).resolve() / name
+    if not path.exists():
+        pytest.skip(f"reference data is absent: {path}")
+    return path
+
+
 @pytest.fixture
 def md_data():
-    folder = Path(os.environ["PODIUM_DATA"]).resolve() / "md"
-    if not folder.is_dir():
-        pytest.skip(f"reference data is absent: {folder}")
-    return folder
+    return reference("md")

@@ -5,18 +5,9 @@ import csv
 import h5py
 import pytest
 
-SCHEDULERS = [
-    "round-robin",
-    "random",
-    "eager",
-    "work-stealing",
-    "static",
-    "bsp",
-    "eft",
-    "sfc",
-    "metis",
-]
-EVERY_SCHEDULER = " ".join(f"-s {name}" for name in SCHEDULERS)
+
+def every_scheduler(podium):
+    return [f"-s {name}" for name in sorted(podium.listed("schedulers") - {"atos"})]
 
 
 def rows(path):
@@ -49,11 +40,11 @@ def test_the_main_job_prints_verdicts_and_writes_a_file_for_h5py(podium, md_data
 def test_energies_match_lammps_under_every_scheduler(podium, md_data, name, atoms):
     podium(
         f"run -w 'md:input={md_data}/lammps_{name}.data,steps=100' -m fast-slow -m cpu:2 "
-        f"{EVERY_SCHEDULER} --rounds 1 --warmup 0 -o out.h5"
+        f"{' '.join(every_scheduler(podium))} --rounds 1 --warmup 0 -o out.h5"
     )
     thermo = rows(md_data / f"lammps_{name}_thermo.csv")[100]
     trials = podium.trials()
-    assert len(trials) == 2 * len(SCHEDULERS)
+    assert len(trials) == 2 * len(every_scheduler(podium))
     for trial in trials:
         outputs = trial["outputs"]
         assert outputs["potential_energy"] / atoms == pytest.approx(float(thermo["pe"]), rel=1e-9)
@@ -66,7 +57,7 @@ def test_nist_values_match_to_their_printed_digits(podium, md_data):
         file = md_data / f"lj_sample_config_periodic{row['config']}.txt"
         podium(
             f"run -w 'md:input={file},steps=0,cutoff={row['cutoff']}' -m fast-slow "
-            f"{EVERY_SCHEDULER} --rounds 1 --force -o out.h5"
+            f"{' '.join(every_scheduler(podium))} --rounds 1 --force -o out.h5"
         )
         for trial in podium.trials():
             assert f"{trial['outputs']['potential_energy']:.4E}" == row["published_pair_energy"]

@@ -82,3 +82,13 @@ def test_the_papers_form_trains_with_borrowed_baselines(podium, tmp_path):
 def test_bad_input_is_refused_before_training(podium, tmp_path, arguments, complaint):
     assert complaint in podium(f"train {arguments}", status=2).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_results_never_take_a_models_place(podium, tmp_path):
+    podium(f"{TRAIN} -o m.h5")
+    model = (tmp_path / "m.h5").read_bytes()
+    run = "run -w taskbench:width=2,steps=3 -s eager -m cpu:1 --rounds 1"
+    podium(f"{run} -o out.h5")
+    for line in run, "merge out.h5":
+        assert "holds a model" in podium(f"{line} -o m.h5 --force", status=2).stderr
+    assert (tmp_path / "m.h5").read_bytes() == model

@@ -4,6 +4,8 @@ import shlex
 
 from namespace import environment_of, require_programs, wait_until
 
+# Numbers of ranks, and how they reach each other.
+LAYOUTS = [(1, "shm"), *((n, way) for n in (2, 3, 4) for way in ("shm", "tcp"))]
 SETTINGS = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",

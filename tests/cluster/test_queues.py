@@ -1,20 +1,17 @@
 """`atos` across ranks."""
 
 import json
-import os
-from pathlib import Path
 
 import pytest
+from cli.conftest import reference
+from open_mpi import LAYOUTS
 
 ONCE = "--rounds 1 --warmup 0 --force -o out.h5"
-LAYOUTS = [(1, "shm"), *((n, way) for n in (2, 3, 4) for way in ("shm", "tcp"))]
 
 
 @pytest.fixture
 def graphs():
-    folder = Path(os.environ["PODIUM_DATA"]).resolve() / "graphs"
-    if not folder.is_dir():
-        pytest.skip(f"reference data is absent: {folder}")
+    folder = reference("graphs")
     published = json.loads((folder / "expected.json").read_text())
     return {str(folder / graph["file"]): graph for graph in published}
 

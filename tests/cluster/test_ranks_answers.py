@@ -4,6 +4,7 @@ import csv
 
 import pytest
 from cli.cases import cases_for
+from open_mpi import LAYOUTS
 
 ONCE = "--rounds 1 --warmup 0 --force -o out.h5"
 WORKLOADS = cases_for("ranks")
@@ -29,9 +30,7 @@ def digests(trials):
     return {(trial["workload"], trial["digest"]) for trial in trials}
 
 
-@pytest.mark.parametrize(
-    ("ranks", "network"), [(1, "shm"), *((n, way) for n in (2, 3, 4) for way in ("shm", "tcp"))]
-)
+@pytest.mark.parametrize(("ranks", "network"), LAYOUTS)
 def test_on_cores(podium, faulty, mpirun, ranks, network):
     faulty(f"run {flags(WORKLOADS)} -s eager -m cpu:1 {ONCE}")
     expected = digests(faulty.trials())
@@ -49,9 +48,7 @@ def test_on_cores(podium, faulty, mpirun, ranks, network):
             assert trial["parts_migrated"] > 0
 
 
-@pytest.mark.parametrize(
-    ("ranks", "network"), [(1, "shm"), *((n, way) for n in (2, 3, 4) for way in ("shm", "tcp"))]
-)
+@pytest.mark.parametrize(("ranks", "network"), LAYOUTS)
 def test_on_emulated_gpus(podium, emulated, mpirun, ranks, network):
     emulated(f"run {flags(FOR_GPUS)} -s eager -m cuda:1 {ONCE}")
     expected = digests(emulated.trials())
@@ -89,6 +86,7 @@ def test_lammps_energies_while_parts_migrate(faulty, mpirun, md_data):
     mpirun(3, faulty.words(line))
     with (md_data / "lammps_droplet_thermo.csv").open() as file:
         thermo = list(csv.DictReader(file))[100]
+    assert any(trial["parts_migrated"] for trial in faulty.trials())
     for trial in faulty.trials():
         outputs = trial["outputs"]
         assert outputs["potential_energy"] / 3997 == pytest.approx(float(thermo["pe"]), rel=1e-9)

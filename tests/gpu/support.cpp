@@ -9,7 +9,6 @@
 #include "suite/spec.hpp"
 #include "tests/drivers/random_case.hpp"
 #include "tests/support/serial_run.hpp"
-#include "workloads/catalog.hpp"
 
 namespace podium::test {
 namespace {
@@ -56,11 +55,6 @@ Machine gpu_machine(const std::string& description) {
 
 std::string small_gpus(std::size_t count, std::size_t capacity) {
   return fmt::format("[[device]]\ntype = 'cuda'\ncount = {}\ncapacity = '{} B'\n", count, capacity);
-}
-
-std::unique_ptr<Workload> built_in_workload(std::string_view spec) {
-  const Registry registry{built_in_workloads(), {}};
-  return make_workload(registry.workload(parse_spec(spec).name), spec);
 }
 
 Rig::Rig(std::string_view workload, const std::string& machine)

@@ -10,6 +10,7 @@
 
 #include "drivers/cuda/loader.hpp"
 #include "drivers/live/live_driver.hpp"
+#include "tests/support/built_in.hpp"
 
 namespace podium::test {
 
@@ -25,9 +26,6 @@ std::string lack_of_gpus(std::size_t count);
 Machine gpu_machine(const std::string& description);
 // The text for GPUs with room for only so many bytes each.
 std::string small_gpus(std::size_t count, std::size_t capacity);
-
-// From "name:key=value".
-std::unique_ptr<Workload> built_in_workload(std::string_view spec);
 
 // A built-in workload, from "name:key=value", on one machine for any number of trials.
 class Rig {

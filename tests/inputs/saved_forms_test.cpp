@@ -8,6 +8,7 @@
 #include <regex>
 
 #include "suite/text_file.hpp"
+#include "suite/toml_slips.hpp"
 #include "tests/inputs/readers.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -180,6 +181,7 @@ TEST(SavedForms, WhatIsAmbiguousIsRefusedWithItsLine) {
 TEST(SavedForms, StringsInTomlAreNeverMended) {
   EXPECT_THAT(read_with("experiment", "workloads = ['a;b:x=1,y=TRUE;'];\n[slurm]\nnodes = 1\n"),
               HasSubstr("a;b:x=1,y=true;"));
+  EXPECT_EQ(mend_toml_line("w = ['y=TRUE;', FALSE];"), "w = ['y=TRUE;', false]");
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 """Headless Chromium with no network at all, driven through a pair of pipes."""
 
-import base64
 import json
 import os
 import shutil
@@ -123,18 +122,6 @@ class Chromium:
         saved = file.read_text()
         file.unlink()
         return saved
-
-    def screenshot(self, top=0, height=None):
-        size = self.call("Page.getLayoutMetrics")["cssContentSize"]
-        clip = {
-            "x": 0,
-            "y": top,
-            "width": size["width"],
-            "height": height or size["height"],
-            "scale": 1,
-        }
-        shot = self.call("Page.captureScreenshot", clip=clip, captureBeyondViewport=True)
-        return base64.b64decode(shot["data"])
 
     def complaints(self):
         """Whatever reached the console, opened a dialog or asked for another file."""

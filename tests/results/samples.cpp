@@ -50,6 +50,7 @@ Trial version_1_trial(int number) {
 
 Trial sample_trial(int number) {
   Trial trial = version_1_trial(number);
+  trial.exact = true;
   trial.devices[1].rank = 3;
   trial.links = {{1, 3, 40, 6'000'000'000, 0.125}, {3, 2, 7, 512, 0.5}};
   if (number % 2 == 0) trial.gpu_energy_j = 12.5 * number;

@@ -15,16 +15,9 @@ WORKLOAD = 'md:input="a\\b\n<i>"'
 SMALL_RUN = "run -w taskbench:width=2,steps=3 -s eager -s eft -m cpu:1 --rounds 2 --warmup 0"
 
 
-@pytest.fixture
-def podium(tmp_path):
-    def run(line, status=0):
-        command = [os.environ["PODIUM"], *line.split()]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-        assert done.returncode == status, done.stderr
-        return done
-
+@pytest.fixture(autouse=True)
+def two_ranks(tmp_path):
     subprocess.run([os.environ["RESULTS_TOOL"], "two-ranks", tmp_path / "two.h5"], check=True)
-    return run
 
 
 def timeline(podium, arguments):

@@ -1,9 +1,6 @@
 // A sketch must give the very simulation that a recording of the real run gives.
-#include "suite/registry.hpp"
-#include "suite/spec.hpp"
 #include "tests/simulator/support.hpp"
-#include "tests/support/serial_run.hpp"
-#include "workloads/catalog.hpp"
+#include "tests/support/built_in.hpp"
 
 namespace podium::test {
 namespace {
@@ -23,8 +20,7 @@ class WithoutSketch final : public Workload {
 class Sketched : public testing::TestWithParam<const char*> {};
 
 TEST_P(Sketched, IsWhatTheRealRunDoes) {
-  const Registry registry{.workloads = built_in_workloads()};
-  const auto workload = make_workload(registry.workload(parse_spec(GetParam()).name), GetParam());
+  const auto workload = built_in_workload(GetParam());
   WithoutSketch recorded(*workload);
   const MachineModel model = nominal_model(private_machine({1, 2}, 1e-7), 2);
   const auto make = [] { return make_scheduler("eft"); };

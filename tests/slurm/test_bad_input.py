@@ -58,7 +58,7 @@ def test_the_table(site, line, problem):
         ("machine", "'cuda:3'", ":3: machine 'cuda:3'"),
         ("rounds", "1000000", "pass the limit"),
         ("output", None, "needs a result file"),
-        ("output", "'absent/out.h5'", "no such folder"),
+        ("output", "'absent/out.h5'", "there is no folder"),
         ("output", "'out.csv'", "results are HDF5"),
         ("output", '"a\\nb.h5"', "line end"),
     ],
@@ -73,6 +73,8 @@ def test_the_experiment(site, key, value, problem):
     [
         ("--qos=long", "unknown option"),
         ("--shard 0/2", "unknown option"),
+        ("--ranks 4", "goes with --simulate"),
+        ("--simulate --profile", "nothing to see"),
         ("-- job.sh", "not an option"),
         ("-- --wrap ls", "Podium writes the script"),
         ("-- -N 4", "sweeps node counts"),

@@ -63,7 +63,7 @@ class PlainTiles final : public Tiles {
   TileSize size(TileId tile) const override { return sizes[tile]; }
   void set_used(TileId tile, Bytes used) override { sizes[tile].used = used; }
   void resize(TileId tile, Bytes capacity) override {
-    require(layout_.tiles[tile].array == no_id<TileId>, "a slice of an array was resized");
+    require(!layout_.tiles[tile].is_slice(), "a slice of an array was resized");
     total = total + capacity - sizes[tile].capacity;
     addresses[tile] = buffers_[tile].reset(capacity).data();
     sizes[tile] = {capacity, capacity};

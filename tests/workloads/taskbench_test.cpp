@@ -4,7 +4,7 @@
 
 #include "tests/support/errors.hpp"
 #include "tests/support/serial_run.hpp"
-#include "workloads/taskbench/kernel.hpp"
+#include "workloads/synthetic/kernel.hpp"
 #include "workloads/taskbench/pattern.hpp"
 
 namespace podium::test {
@@ -36,7 +36,7 @@ TEST(TaskBench, PatternsHaveTheirShapes) {
 
 TEST(TaskBench, TheShortcutEqualsTheLoop) {
   for (const std::uint64_t iterations : {0, 1, 2, 7, 1000, 12345}) {
-    EXPECT_EQ(taskbench::Shortcut(iterations)(42), taskbench::compute(42, iterations));
+    EXPECT_EQ(synthetic::Shortcut(iterations)(42), synthetic::compute(42, iterations));
   }
 }
 

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <array>
 
+#include "suite/cuda/load_kernels.cuh"
+#include "suite/cuda/warp.cuh"
 #include "workloads/bfs/formats.hpp"
 #include "workloads/bfs/gpu_kernels.hpp"
-#include "workloads/load_kernels.cuh"
-#include "workloads/warp.cuh"
 
 namespace podium::bfs {
 namespace {

@@ -179,7 +179,7 @@ class Checker {
         choose(size, plan_.network[layer].shape.channels, sampled_weights, ~layer);
     const std::vector<Estimate> totals = total_gradients(layer, entries);
     const WeightTiles& held = storage_.weights[layer];
-    if (!is_local(tiles_, held.owner)) return;
+    if (!tiles_.is_local(held.owner)) return;
 
     const auto gradients = floats(storage_.shards[held.owner].layers[layer].weight_gradient);
     const auto old_velocities = floats(held.velocities_before(step_));

@@ -33,7 +33,7 @@ constexpr Model resnet18_model{resnet18, {224, 3, 64, 1000}, 16, 1, 64};
 
 template <class Count>
 Count count_or(const Settings& settings, std::string_view name, Count fallback) {
-  return settings.has(name) ? static_cast<Count>(settings.integer(name)) : fallback;
+  return static_cast<Count>(integer_or(settings, name, static_cast<std::int64_t>(fallback)));
 }
 
 class Cnn final : public Workload {

@@ -1,15 +1,15 @@
 // Convolutions go to cuDNN. The other layers are our own kernels, since they fuse their shortcuts
 // and ReLUs, and must leave notes that a CPU can read on the way back.
+#include "suite/cuda/load_kernels.cuh"
+#include "suite/cuda/warp.cuh"
 #include "workloads/cnn/cuda/normalize.cuh"
 #include "workloads/cnn/gpu_kernels.hpp"
 #include "workloads/dnn/cudnn.hpp"
-#include "workloads/load_kernels.cuh"
 
 namespace podium::cnn::gpu {
 namespace {
 
 using cuda::warp_size;
-using cuda::whole_warp;
 
 // Enough to fill a large GPU, and few enough for one block to add up their sums.
 constexpr unsigned most_summing_blocks = 512;
@@ -83,16 +83,12 @@ __global__ void __launch_bounds__(warp_size) classify_images(Classify layer) {
   for (unsigned label = threadIdx.x; label < classes; label += warp_size) {
     best = max(best, layer.score_at(image, label));
   }
-  for (int distance = 1; distance < warpSize; distance *= 2) {
-    best = max(best, __shfl_xor_sync(whole_warp, best, distance));
-  }
+  best = cuda::reduce(best, [](float one, float other) { return max(one, other); });
   float total = 0;
   for (unsigned label = threadIdx.x; label < classes; label += warp_size) {
     total += expf(layer.score_at(image, label) - best);
   }
-  for (int distance = 1; distance < warpSize; distance *= 2) {
-    total += __shfl_xor_sync(whole_warp, total, distance);
-  }
+  total = cuda::reduce(total, std::plus<>());
   for (unsigned label = threadIdx.x; label < classes; label += warp_size) {
     const float output = layer.score_at(image, label) - best - logf(total);
     layer.output[image * classes + label] = output;

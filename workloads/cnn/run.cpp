@@ -45,7 +45,7 @@ class Training final : public Run {
     std::uint64_t weights = 0;
     for (std::size_t layer = 0; layer < plan_.network.size(); ++layer) {
       const WeightTiles& held = storage_.weights[layer];
-      if (plan_.network[layer].weights() == 0 || !is_local(tiles, held.owner)) continue;
+      if (plan_.network[layer].weights() == 0 || !tiles.is_local(held.owner)) continue;
       weights += digest(tiles.bytes(held.values_before(plan_.steps)), layer);
     }
     result.digest = mix(losses_digest_, tiles.sum_across_ranks(weights));
@@ -105,7 +105,7 @@ void start_layer(const Plan& plan, const Storage& storage, std::size_t number, s
                  Tiles& tiles) {
   const Layer& layer = plan.network[number];
   const WeightTiles& held = storage.weights[number];
-  if (layer.weights() > 0 && is_local(tiles, held.owner)) {
+  if (layer.weights() > 0 && tiles.is_local(held.owner)) {
     make_weights(layer, key, tiles.as<float>(held.values_before(0)));
     std::ranges::fill(tiles.as<float>(held.velocities_before(0)), 0.0F);
   }

@@ -113,15 +113,11 @@ double Storage::bytes_needed(const Plan& plan) {
          static_cast<double>(plan.batches) * (batch * (pixels + 4) + shard_count * tile_overhead);
 }
 
-bool is_local(const Tiles& tiles, PartId part) {
-  return std::ranges::count(tiles.local_parts(), part) > 0;
-}
-
 std::vector<float> fetch(const Storage& storage, Tiles& tiles, TileId tile) {
   if (tile == no_id<TileId>) return {};
   const Tile& entry = storage.layout.tiles[tile];
   std::vector<double> values(entry.capacity.count / sizeof(float));
-  if (is_local(tiles, entry.part)) std::ranges::copy(tiles.as<float>(tile), values.begin());
+  if (tiles.is_local(entry.part)) std::ranges::copy(tiles.as<float>(tile), values.begin());
   tiles.all_reduce(values, Tiles::Reduction::sum);
   return {values.begin(), values.end()};
 }

@@ -66,7 +66,6 @@ struct Storage {
   std::vector<WeightTiles> weights;  // By layer.
 };
 
-bool is_local(const Tiles& tiles, PartId part);
 // A tile of floats that any one rank holds, for every rank. They must all call this together.
 std::vector<float> fetch(const Storage& storage, Tiles& tiles, TileId tile);
 

@@ -12,5 +12,5 @@ add_library(podium_dag STATIC
   wfcommons.cpp
   wiring.cpp)
 target_link_libraries(podium_dag PUBLIC podium_suite
-                      PRIVATE podium_taskbench nlohmann_json::nlohmann_json PkgConfig::cgraph)
+                      PRIVATE podium_synthetic nlohmann_json::nlohmann_json PkgConfig::cgraph)
 podium_cuda_sources(gpu_kernels.cu)

@@ -113,11 +113,10 @@ class Dag final : public Workload {
 };
 
 TaskGraph generate(const Settings& settings) {
-  const std::int64_t tasks = settings.has("tasks") ? settings.integer("tasks") : usual_tasks;
+  const std::int64_t tasks = integer_or(settings, "tasks", usual_tasks);
   require_memory(4 * bytes_a_record * static_cast<double>(tasks),
                  fmt::format("dag with tasks={}", tasks));
-  return layered_graph(static_cast<std::size_t>(tasks),
-                       settings.has("bytes") ? settings.real("bytes") : usual_bytes);
+  return layered_graph(static_cast<std::size_t>(tasks), real_or(settings, "bytes", usual_bytes));
 }
 
 TaskGraph load(const Settings& settings, const Rates& rates) {

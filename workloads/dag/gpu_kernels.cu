@@ -5,11 +5,11 @@
 #include <array>
 
 #include "suite/cuda/launch.cuh"
+#include "suite/cuda/load_kernels.cuh"
+#include "suite/cuda/warp.cuh"
 #include "workloads/dag/gpu_kernels.hpp"
 #include "workloads/dag/kernel.hpp"
-#include "workloads/load_kernels.cuh"
-#include "workloads/taskbench/kernel.hpp"
-#include "workloads/warp.cuh"
+#include "workloads/synthetic/kernel.cuh"
 
 namespace podium::dag {
 namespace {
@@ -46,15 +46,9 @@ __global__ void __launch_bounds__(block_threads)
 // Turns the inputs' sum into the result.
 __global__ void __launch_bounds__(cuda::warp_size)
     compute_result(Word salt, std::uint64_t iterations, Word* value) {
-  const Word start = starting_value(salt, *value);
-  Word generator = start + cuda::lane();
-  // Unrolled, several steps would fold into one.
-#pragma unroll 1
-  for (std::uint64_t k = 0; k < iterations; ++k) generator = taskbench::advance(generator);
-  const bool counts = iterations > 0 && cuda::lane() < taskbench::generators;
-  const Word total = cuda::reduce(counts ? taskbench::yield(generator) : 0, std::plus<>());
+  const Word result = synthetic::compute_in_warp(starting_value(salt, *value), iterations);
   __syncwarp();  // Every lane has read the sum.
-  if (cuda::lane() == 0) *value = start + total;
+  if (cuda::lane() == 0) *value = result;
 }
 
 __global__ void __launch_bounds__(block_threads)

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "workloads/taskbench/kernel.hpp"
+#include "workloads/synthetic/kernel.hpp"
 
 namespace podium::dag {
 
@@ -16,7 +16,7 @@ void run_task(const TaskContext& task) {
     sum = std::reduce(input.begin(), input.end(), sum);
   }
   const Word result =
-      taskbench::compute(starting_value(constants.salt(node), sum), constants.iterations[node]);
+      synthetic::compute(starting_value(constants.salt(node), sum), constants.iterations[node]);
   for (; number < task.accesses.size(); ++number) {
     const std::span<Word> output = task.tile<Word>(number);
     const Word first = first_word(result, task.accesses[number].tile);

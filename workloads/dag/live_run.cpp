@@ -7,16 +7,14 @@
 #include <utility>
 
 #include "workloads/dag/kernel.hpp"
-#include "workloads/taskbench/kernel.hpp"
+#include "workloads/synthetic/kernel.hpp"
 
 namespace podium::dag {
 namespace {
 
-// An iteration takes a core about as long as this many flops would.
-constexpr double flops_an_iteration = 128;
-
 std::uint64_t iterations_for(double seconds) {
-  const double count = std::round(seconds * nominal_flops_per_second / flops_an_iteration);
+  const double count =
+      std::round(seconds * nominal_flops_per_second / synthetic::flops_an_iteration);
   return static_cast<std::uint64_t>(std::min(count, 0x1p62));
 }
 
@@ -33,7 +31,8 @@ class LiveRun final : public Run {
   std::optional<Window> next_window(Tiles& /*tiles*/) override {
     if (std::exchange(has_run_, true)) return {};
     return wiring_.window([this](NodeId task) {
-      Work work{.flops = flops_an_iteration * static_cast<double>(iterations_[index(task)])};
+      Work work{.flops =
+                    synthetic::flops_an_iteration * static_cast<double>(iterations_[index(task)])};
       const auto add = [&](TileId tile) {
         work.bytes += static_cast<double>(layout_.tiles[tile].capacity.count);
       };
@@ -50,7 +49,7 @@ class LiveRun final : public Run {
     Check result{.name = "reference", .outputs = outputs_};
     for (std::size_t id = 0; const std::uint32_t task : wiring_.order()) {
       const std::size_t number = id++;
-      if (!std::ranges::binary_search(tiles.local_parts(), wiring_.lane(NodeId{task}))) continue;
+      if (!tiles.is_local(wiring_.lane(NodeId{task}))) continue;
       wiring_.for_each_output(NodeId{task}, [&](TileId tile) {
         const auto words = tiles.as<const Word>(tile);
         result.digest += mix(words.back(), index(tile));
@@ -81,7 +80,7 @@ class LiveRun final : public Run {
         sum += count * firsts[tile] + steps * golden_gamma;
       });
       const Word result =
-          taskbench::Shortcut(iterations_[task])(starting_value(constants_.salt(task), sum));
+          synthetic::Shortcut(iterations_[task])(starting_value(constants_.salt(task), sum));
       wiring_.for_each_output(NodeId{task},
                               [&](TileId tile) { firsts[tile] = first_word(result, tile); });
     }

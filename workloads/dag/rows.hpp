@@ -1,10 +1,10 @@
-// Lists stored end to end.
+// Tasks or edges by number, grouped.
 #pragma once
 
 #include <cstdint>
-#include <numeric>
 #include <span>
-#include <vector>
+
+#include "suite/rows.hpp"
 
 namespace podium::dag {
 
@@ -13,23 +13,19 @@ class Rows {
  public:
   Rows() = default;
   template <class RowOf>
-  Rows(std::size_t rows, std::size_t count, const RowOf& row_of)
-      : starts_(rows + 2), items_(count) {
-    for (std::size_t item = 0; item < count; ++item) ++starts_[row_of(item) + 2];
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    for (std::uint32_t item = 0; item < count; ++item) items_[starts_[row_of(item) + 1]++] = item;
+  Rows(std::size_t rows, std::size_t count, const RowOf& row_of) {
+    rows_.sort_into(rows, [&](const auto& add) {
+      for (std::uint32_t item = 0; item < count; ++item) add(row_of(item), item);
+    });
   }
 
-  std::size_t size() const { return starts_.size() - 2; }
-  std::span<const std::uint32_t> operator[](std::size_t row) const {
-    return std::span(items_).subspan(starts_[row], starts_[row + 1] - starts_[row]);
-  }
+  std::size_t size() const { return rows_.starts.size() - 1; }
+  std::span<const std::uint32_t> operator[](std::size_t row) const { return rows_.row(row); }
   // Row after row.
-  std::span<const std::uint32_t> all() const { return items_; }
+  std::span<const std::uint32_t> all() const { return rows_.items; }
 
  private:
-  std::vector<std::uint32_t> starts_;
-  std::vector<std::uint32_t> items_;
+  podium::Rows<std::uint32_t> rows_;
 };
 
 }  // namespace podium::dag

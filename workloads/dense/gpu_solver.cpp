@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <stdexcept>
 
-#include "suite/cuda/cublas_folder.hpp"
+#include "suite/cuda/late_library.hpp"
 #include "workloads/dense/for_type.hpp"
 
 namespace podium::dense {
@@ -25,27 +25,17 @@ void* open_library() {
       dlerror()));
 }
 
-// Converts to a pointer to whichever function it names.
-struct Symbol {
-  void* library;
-  const char* name;
-
-  template <class Function>
-  operator Function*() const {
-    if (void* address = dlsym(library, name)) return reinterpret_cast<Function*>(address);
-    throw std::runtime_error(fmt::format("cuSOLVER has no {}", name));
-  }
-};
-
 struct Library {
+  cuda::Symbol find(const char* name) const { return {file, "cuSOLVER", name}; }
+
   void* file = open_library();  // Never closed.
-  decltype(&cusolverDnCreate) create = Symbol{file, "cusolverDnCreate"};
-  decltype(&cusolverDnDestroy) destroy = Symbol{file, "cusolverDnDestroy"};
-  decltype(&cusolverDnSetStream) set_stream = Symbol{file, "cusolverDnSetStream"};
-  decltype(&cusolverDnSpotrf_bufferSize) room_f32 = Symbol{file, "cusolverDnSpotrf_bufferSize"};
-  decltype(&cusolverDnDpotrf_bufferSize) room_f64 = Symbol{file, "cusolverDnDpotrf_bufferSize"};
-  decltype(&cusolverDnSpotrf) potrf_f32 = Symbol{file, "cusolverDnSpotrf"};
-  decltype(&cusolverDnDpotrf) potrf_f64 = Symbol{file, "cusolverDnDpotrf"};
+  decltype(&cusolverDnCreate) create = find("cusolverDnCreate");
+  decltype(&cusolverDnDestroy) destroy = find("cusolverDnDestroy");
+  decltype(&cusolverDnSetStream) set_stream = find("cusolverDnSetStream");
+  decltype(&cusolverDnSpotrf_bufferSize) room_f32 = find("cusolverDnSpotrf_bufferSize");
+  decltype(&cusolverDnDpotrf_bufferSize) room_f64 = find("cusolverDnDpotrf_bufferSize");
+  decltype(&cusolverDnSpotrf) potrf_f32 = find("cusolverDnSpotrf");
+  decltype(&cusolverDnDpotrf) potrf_f64 = find("cusolverDnDpotrf");
 };
 
 const Library& library() {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "suite/cuda/launch.cuh"
+#include "suite/cuda/load_kernels.cuh"
 #include "workloads/dense/gpu_blas.hpp"
 #include "workloads/dlrm/gpu_kernels.hpp"
 #include "workloads/dlrm/operands.hpp"
-#include "workloads/load_kernels.cuh"
 
 namespace podium::dlrm {
 namespace {

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "suite/hash.hpp"
+#include "workloads/dnn/uniform.hpp"
 
 namespace podium::dlrm {
 namespace {
@@ -14,10 +15,6 @@ enum Stream : std::uint8_t { embeddings, weights, dense, bags };
 
 // A prime above any number of rows, so it scatters the popular ones without a collision.
 constexpr std::uint64_t scatter = 2654435761;
-
-void fill_evenly(Random random, double largest, std::span<float> values) {
-  for (float& value : values) value = static_cast<float>(largest * (2 * random.unit() - 1));
-}
 
 }  // namespace
 
@@ -50,22 +47,24 @@ std::size_t Inputs::rank_at(double share) const {
 }
 
 void Inputs::make_embedding(std::size_t table, std::size_t row, std::span<float> values) const {
-  fill_evenly(Random(mix(mix(mix(seed_, embeddings), table), row)), largest_embedding_, values);
+  dnn::fill_uniformly(values, mix(mix(mix(seed_, embeddings), table), row),
+                      static_cast<float>(largest_embedding_));
 }
 
 // He's initialisation.
 void Inputs::make_weights(std::span<float> all) const {
   const auto fill = [&](const Layer& layer) {
-    fill_evenly(Random(mix(mix(seed_, weights), layer.first)),
-                std::sqrt((layer.is_sigmoid ? 3 : 6) / static_cast<double>(layer.inputs + 1)),
-                all.subspan(layer.first, layer.end() - layer.first));
+    const double bound =
+        std::sqrt((layer.is_sigmoid ? 3 : 6) / static_cast<double>(layer.inputs + 1));
+    dnn::fill_uniformly(all.subspan(layer.first, layer.end() - layer.first),
+                        mix(mix(seed_, weights), layer.first), static_cast<float>(bound));
   };
   std::ranges::for_each(model_.bottom(), fill);
   std::ranges::for_each(model_.top(), fill);
 }
 
 void Inputs::make_dense_features(std::size_t sample, std::span<float> features) const {
-  fill_evenly(Random(mix(mix(seed_, dense), sample)), 1, features);
+  dnn::fill_uniformly(features, mix(mix(seed_, dense), sample));
 }
 
 void Inputs::make_bag(std::size_t table, std::size_t sample, std::span<std::uint32_t> rows) const {

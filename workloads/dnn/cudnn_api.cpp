@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <stdexcept>
 
-#include "suite/cuda/cublas_folder.hpp"
+#include "suite/cuda/late_library.hpp"
 
 namespace podium::dnn::cudnn {
 namespace {
@@ -26,18 +26,13 @@ void* open_library(const std::vector<std::string>& names) {
       first_problem));
 }
 
-template <class Function>
-void look_up(void* library, Function*& function, const char* name) {
-  function = reinterpret_cast<Function*>(dlsym(library, name));
-  if (function == nullptr) throw std::runtime_error(fmt::format("this cuDNN lacks {}", name));
-}
-
 }  // namespace
 
 Api load(const std::vector<std::string>& names) {
   void* const library = open_library(names);
   Api api{};
-#define PODIUM_LOOK_UP(member, name) look_up(library, api.member, #name)
+#define PODIUM_LOOK_UP(member, name) \
+  api.member = cuda::Symbol { library, "cuDNN", #name }
   PODIUM_CUDNN_FUNCTIONS(PODIUM_LOOK_UP);
 #undef PODIUM_LOOK_UP
   return api;

@@ -5,7 +5,7 @@
 
 namespace podium::dnn {
 
-// Whether this is faster than oneDNN's direct kernels.
+// Whether this is faster or more accurate than oneDNN's direct kernels.
 bool suits_patches(const Job& job);
 
 std::size_t patch_scratch_bytes(const Convolution& shape);

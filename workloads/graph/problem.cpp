@@ -6,6 +6,7 @@
 #include <set>
 
 #include "suite/error.hpp"
+#include "suite/workload.hpp"
 #include "workloads/graph/adjacency.hpp"
 #include "workloads/graph/generators.hpp"
 #include "workloads/graph/readers.hpp"
@@ -18,14 +19,11 @@ constexpr std::int64_t usual_scale = 18;
 constexpr std::int64_t usual_edge_factor = 16;
 
 Input generate(const Settings& settings) {
-  const auto integer_or = [&](std::string_view name, std::int64_t usual) {
-    return settings.has(name) ? settings.integer(name) : usual;
-  };
-  const auto scale = static_cast<unsigned>(integer_or("scale", usual_scale));
+  const auto scale = static_cast<unsigned>(integer_or(settings, "scale", usual_scale));
   const std::string kind = settings.has("graph") ? settings.text("graph") : "kron";
   if (kind == "grid") return grid_graph(scale);
   return (kind == "kron" ? kronecker_graph : uniform_graph)(
-      scale, integer_or("edge_factor", usual_edge_factor));
+      scale, integer_or(settings, "edge_factor", usual_edge_factor));
 }
 
 Input load(const Settings& settings) {

@@ -6,9 +6,9 @@
 #include <bit>
 
 #include "suite/cuda/launch.cuh"
+#include "suite/cuda/load_kernels.cuh"
 #include "workloads/jacobi/gpu_kernels.hpp"
 #include "workloads/jacobi/sweep.hpp"
-#include "workloads/load_kernels.cuh"
 
 namespace podium::jacobi {
 namespace {

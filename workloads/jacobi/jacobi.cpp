@@ -149,12 +149,9 @@ class Jacobi final : public Workload {
 
   std::vector<PartId> neighbours_of(PartId part) const {
     std::vector<PartId> parts;
-    for (const Piece edge : edges) {
-      const PartId other = problem_.plate.beyond(part, edge);
-      if (other != part && std::ranges::count(parts, other) == 0) parts.push_back(other);
-    }
-    std::ranges::sort(parts);
-    return parts;
+    parts.reserve(edges.size());
+    for (const Piece edge : edges) parts.push_back(problem_.plate.beyond(part, edge));
+    return distinct_others(part, std::move(parts));
   }
 
   void fill(const Plan& plan, PartId part, Piece piece, std::span<double> tile) const {

@@ -168,7 +168,8 @@ class Reader {
     if (!advance() || at_heading()) {
       file_.fail(fmt::format("the {} section ends after {} of its {} lines", section, done, rows));
     }
-    if (is_cut_short()) file_.fail("the file ends in the middle of a number");
+    if (is_cut_short())
+      file_.fail("the file seems to end within a number; if it is whole, end its last line");
   }
 
   // write_data ends every line and prints numbers in full, so a short one that follows a long one

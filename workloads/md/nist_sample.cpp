@@ -48,7 +48,8 @@ Contents read_nist_sample(TextFile& file, const Physics& physics) {
     }
     if (words.size() != 4)
       file.fail(fmt::format("expected 'index x y z', not {} values", words.size()));
-    if (is_cut_short(file, words)) file.fail("the file ends in the middle of a number");
+    if (is_cut_short(file, words))
+      file.fail("the file seems to end within a number; if it is whole, end its last line");
     Record record{.label = file.integer(words[0], "an atom's index"),
                   .line = file.line_number(),
                   .position = read_vector(file, std::span(words).subspan(1), "a coordinate")};

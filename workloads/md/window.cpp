@@ -132,14 +132,9 @@ class TaskWriter {
 
 Part make_part(const Domain& domain, PartId id) {
   const Place place = domain.place_of(id);
-  Part part{.position = {1.0 * place[0], 1.0 * place[1], 1.0 * place[2]}};
-  for (const PartId other : domain.neighbours(id)) {
-    if (other != id && std::ranges::count(part.neighbours, other) == 0) {
-      part.neighbours.push_back(other);
-    }
-  }
-  std::ranges::sort(part.neighbours);
-  return part;
+  const auto& near = domain.neighbours(id);
+  return {.position = {1.0 * place[0], 1.0 * place[1], 1.0 * place[2]},
+          .neighbours = distinct_others(id, {near.begin(), near.end()})};
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "suite/error.hpp"
 #include "suite/host_memory.hpp"
+#include "suite/workload.hpp"
 #include "workloads/navier_stokes/flow.hpp"
 #include "workloads/navier_stokes/stl.hpp"
 
@@ -52,10 +53,6 @@ constexpr std::array<Sphere, 6> obstacles{{{{0.80, 0.00, 0.00}, 0.48},
 // half-way between cells.
 constexpr double wall_magic = 3.0 / 16;
 constexpr double most_odd_over_even = 100;
-
-double real_or(const Settings& settings, std::string_view name, double fallback) {
-  return settings.has(name) ? settings.real(name) : fallback;
-}
 
 void set_rates(Flow& flow, const Settings& settings) {
   const double even_time = 3 * flow.speed * flow.length / flow.reynolds;
@@ -140,9 +137,9 @@ void check_voxels(const Flow& flow, const std::string& path) {
 Flow make_flow(const Settings& settings, double nodes) {
   const Defaults& defaults =
       *std::ranges::find(all_defaults, settings.text("case"), &Defaults::name);
-  const auto dimensions = static_cast<int>(real_or(settings, "dimensions", defaults.dimensions));
+  const auto dimensions = static_cast<int>(integer_or(settings, "dimensions", defaults.dimensions));
   check_combination(settings, defaults, dimensions);
-  const auto n = static_cast<int>(real_or(settings, "n", defaults.n[dimensions - 2]));
+  const auto n = static_cast<int>(integer_or(settings, "n", defaults.n[dimensions - 2]));
 
   Flow flow{.scenario = defaults.scenario,
             .directions = dimensions == 2 ? plane_directions : space_directions,

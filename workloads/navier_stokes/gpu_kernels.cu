@@ -4,16 +4,16 @@
 // fixed order. If the policy asks, the warps of a step that does not measure draw their cells from
 // a queue, so that one which meets solid cells goes on to others.
 #include "suite/cuda/launch.cuh"
-#include "workloads/load_kernels.cuh"
+#include "suite/cuda/load_kernels.cuh"
+#include "suite/cuda/piece_queue.cuh"
+#include "suite/cuda/warp.cuh"
 #include "workloads/navier_stokes/cell.hpp"
 #include "workloads/navier_stokes/gpu_kernels.hpp"
-#include "workloads/piece_queue.cuh"
 
 namespace podium::navier_stokes {
 namespace {
 
 using cuda::warp_size;
-using cuda::whole_warp;
 
 constexpr unsigned step_threads = 128;
 // Without a number, ptxas spills to reach full occupancy. This leaves a thread 128 registers.
@@ -29,19 +29,11 @@ __device__ void include(Report& total, const Report& other) {
 
 // Thread 0 gets the total of its block. There must be a Report of shared memory for each warp.
 __device__ Report block_total(Report own) {
-  for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-    const auto other = [&](double value) { return __shfl_xor_sync(whole_warp, value, distance); };
-    include(own, {other(own.energy),
-                  {other(own.force[0]), other(own.force[1]), other(own.force[2])},
-                  other(own.squared_speed)});
-  }
-  auto* const warps = cuda::dynamic_shared<Report>();
-  if (threadIdx.x % warp_size == 0) warps[threadIdx.x / warp_size] = own;
-  __syncthreads();
-  if (threadIdx.x == 0) {
-    for (unsigned warp = 1; warp < blockDim.x / warp_size; ++warp) include(own, warps[warp]);
-  }
-  return own;
+  const auto combine = [](Report total, const Report& other) {
+    include(total, other);
+    return total;
+  };
+  return cuda::reduce_warps(cuda::reduce(own, combine), cuda::dynamic_shared<Report>(), combine);
 }
 
 template <int Directions, bool Measures>

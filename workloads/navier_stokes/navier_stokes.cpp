@@ -69,7 +69,7 @@ namespace podium {
 
 WorkloadType navier_stokes_workload() {
   return {.name = "navier-stokes",
-          .summary = "incompressible flow by the lattice Boltzmann method",
+          .summary = "Incompressible flow by the lattice Boltzmann method",
           .parameters = navier_stokes::parameters(),
           .make =
               [](const Settings& settings, double nodes) {

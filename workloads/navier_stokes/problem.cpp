@@ -169,11 +169,11 @@ void Problem::lay_out(PartId part) {
     const std::optional<PartId> other = grid.neighbour(part, direction);
     if (!other) continue;
     if (has_fluid(*other)) block.neighbours |= 1U << direction;
-    if (*other != part && std::ranges::count(near, *other) == 0) near.push_back(*other);
+    near.push_back(*other);
   }
-  std::ranges::sort(near);
   const Cell place = grid.place_of(part);
-  layout.parts.add({{1.0 * place[0], 1.0 * place[1], 1.0 * place[2]}, std::move(near)});
+  layout.parts.add(
+      {{1.0 * place[0], 1.0 * place[1], 1.0 * place[2]}, distinct_others(part, std::move(near))});
 
   first_tiles_.add(make_id<TileId>(layout.tiles.size()));
   if (!has_fluid(part)) return;

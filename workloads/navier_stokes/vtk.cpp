@@ -149,8 +149,7 @@ void save_fields(const Field& field, const fs::path& path) {
     }
   });
   on_every_rank(field.tiles, [&] {
-    if (std::ranges::count(parts, PartId{0}) != 0)
-      write_by_rename(path, index_of(field.problem, path));
+    if (field.tiles.is_local(PartId{0})) write_by_rename(path, index_of(field.problem, path));
   });
 }
 

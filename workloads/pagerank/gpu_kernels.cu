@@ -3,10 +3,10 @@
 // are no atomics, and the grids depend only on the part, so the bits are the same on every run.
 #include <algorithm>
 
-#include "workloads/load_kernels.cuh"
+#include "suite/cuda/load_kernels.cuh"
+#include "suite/cuda/warp.cuh"
 #include "workloads/pagerank/formats.hpp"
 #include "workloads/pagerank/gpu_kernels.hpp"
-#include "workloads/warp.cuh"
 
 namespace podium::pagerank {
 namespace {
@@ -24,15 +24,8 @@ __device__ Value block_sum(Value value) {
   constexpr unsigned word_bytes = sizeof(double);
   constexpr unsigned words = sizeof(Value) / word_bytes;
   __shared__ std::array<std::array<double, words>, warps_per_block> sums;
-  value = cuda::reduce(value, std::plus<>());
-  if (cuda::lane() == 0) memcpy(&sums[threadIdx.x / warp_size], &value, sizeof value);
-  __syncthreads();
-  for (unsigned warp = 1; threadIdx.x == 0 && warp < warps_per_block; ++warp) {
-    Value other;
-    memcpy(static_cast<void*>(&other), &sums[warp], sizeof other);
-    value = value + other;
-  }
-  return value;
+  return cuda::reduce_warps(cuda::reduce(value, std::plus<>()), reinterpret_cast<Value*>(&sums),
+                            std::plus<>());
 }
 
 // The band's block of that number sums rows from `first` up to `end`.

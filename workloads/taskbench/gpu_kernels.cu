@@ -6,9 +6,9 @@
 #include <array>
 
 #include "suite/cuda/launch.cuh"
-#include "workloads/load_kernels.cuh"
+#include "suite/cuda/load_kernels.cuh"
+#include "workloads/synthetic/kernel.cuh"
 #include "workloads/taskbench/gpu_kernels.hpp"
-#include "workloads/taskbench/kernel.hpp"
 
 namespace podium::taskbench {
 namespace {
@@ -34,19 +34,9 @@ __global__ void __launch_bounds__(warp_size)
   const Word input = lane < inputs.count ? *inputs.words[lane] : 0;
   Word value = *sum;
   for (unsigned k = 0; k < inputs.count; ++k) {
-    value = fold(value, __shfl_sync(whole_warp, input, static_cast<int>(k)));
+    value = synthetic::fold(value, __shfl_sync(whole_warp, input, static_cast<int>(k)));
   }
-  if (iterations > 0) {
-    Word generator = value + lane;
-    // Unrolled, several steps would fold into one.
-#pragma unroll 1
-    for (unsigned k = 0; k < iterations; ++k) generator = advance(generator);
-    Word total = lane < generators ? yield(generator) : 0;
-    for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-      total += __shfl_xor_sync(whole_warp, total, distance);
-    }
-    value += total;
-  }
+  value = synthetic::compute_in_warp(value, iterations);
   __syncwarp();  // Every lane has read the sum.
   for (std::size_t k = lane; k < output.size(); k += warp_size) output[k] = value;
 }

@@ -11,7 +11,7 @@
 
 #include "suite/hash.hpp"
 #include "suite/host_memory.hpp"
-#include "workloads/taskbench/kernel.hpp"
+#include "workloads/synthetic/kernel.hpp"
 #include "workloads/taskbench/pattern.hpp"
 
 namespace podium::taskbench {
@@ -47,8 +47,9 @@ void run_task(const TaskContext& task) {
   const std::size_t inputs = task.accesses.size() - 1;
   const std::span<std::uint64_t> output = task.tile<std::uint64_t>(inputs);
   std::uint64_t sum = output.back();
-  for (std::size_t k = 0; k < inputs; ++k) sum = fold(sum, task.tile<std::uint64_t>(k).back());
-  std::ranges::fill(output, compute(sum, static_cast<std::uint64_t>(task.arguments[0])));
+  for (std::size_t k = 0; k < inputs; ++k)
+    sum = synthetic::fold(sum, task.tile<std::uint64_t>(k).back());
+  std::ranges::fill(output, synthetic::compute(sum, static_cast<std::uint64_t>(task.arguments[0])));
 }
 
 std::uint64_t first_value(TileId tile, std::uint64_t seed) { return mix(seed, index(tile)); }
@@ -56,7 +57,7 @@ std::uint64_t first_value(TileId tile, std::uint64_t seed) { return mix(seed, in
 IdVector<TileId, std::uint64_t> reference(const Problem& problem, std::uint64_t seed) {
   IdVector<TileId, std::uint64_t> values(problem.width * problem.buffers);
   for (const TileId tile : values.ids()) values[tile] = first_value(tile, seed);
-  std::vector<Shortcut> kernels;
+  std::vector<synthetic::Shortcut> kernels;
   kernels.reserve(problem.width);
   for (std::size_t point = 0; point < problem.width; ++point) {
     kernels.emplace_back(problem.iterations_at(point, seed));
@@ -67,7 +68,7 @@ IdVector<TileId, std::uint64_t> reference(const Problem& problem, std::uint64_t 
       std::uint64_t& value = values[problem.tile(step, point)];
       problem.pattern.inputs(step, point, seed, inputs);
       for (const std::size_t input : inputs) {
-        value = fold(value, values[problem.tile(step + problem.buffers - 1, input)]);
+        value = synthetic::fold(value, values[problem.tile(step + problem.buffers - 1, input)]);
       }
       value = kernels[point](value);
     }
@@ -124,7 +125,7 @@ class Grid final : public Run {
     if (point >= problem_.pattern.width_at(step)) return;
     const std::uint64_t iterations = problem_.iterations_at(point, seed_);
     tasks.add(compute_kind,
-              {.flops = 128 * static_cast<double>(iterations),  // As long as that many would take.
+              {.flops = synthetic::flops_an_iteration * static_cast<double>(iterations),
                .bytes = 8 * static_cast<double>(problem_.words)},
               {static_cast<std::int32_t>(iterations)});
     problem_.pattern.inputs(step, point, seed_, inputs_);

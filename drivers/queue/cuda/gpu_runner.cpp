@@ -5,13 +5,12 @@
 #include <cstring>
 #include <utility>
 
+#include "drivers/cuda/handles.hpp"
 #include "drivers/queue/cuda/gpu_store.hpp"
 #include "suite/cuda/check.hpp"
 
 namespace podium::queue {
 namespace {
-
-void select(int gpu) { cuda::check_cuda(cudaSetDevice(gpu), "selecting a GPU"); }
 
 // Kernels store into their peers' memory, so none is freed until all have ended.
 struct Stores {
@@ -51,7 +50,7 @@ class GpuRunner final : public Runner {
   }
 
   void start() override {
-    select(store_.gpu());
+    cuda::select_gpu(store_.gpu());
     uploaded_ = store_.upload();
     kernels_.start(shard_);
   }
@@ -94,7 +93,7 @@ class GpuRunner final : public Runner {
   }
 
   void write_answers(std::span<double> answers) override {
-    select(store_.gpu());
+    cuda::select_gpu(store_.gpu());
     std::visit(
         [&]<class Rule>(const Rule&) {
           const auto cells = download<typename Rule::Cell>(shard_.cells);
@@ -174,13 +173,13 @@ class GpuRunner final : public Runner {
 Runners open_gpu_runners(const Team& team) {
   const auto stores = std::make_shared<Stores>();
   for (std::size_t member = 0; member < team.devices.size(); ++member) {
-    select(team.machine.devices()[team.devices[member]].gpu);
+    cuda::select_gpu(team.machine.devices()[team.devices[member]].gpu);
     load_gpu_kernels();
     stores->all.emplace_back(team, member);
   }
   Runners runners;
   for (std::size_t member = 0; member < team.devices.size(); ++member) {
-    select(stores->all[member].gpu());
+    cuda::select_gpu(stores->all[member].gpu());
     stores->all[member].connect(stores->all);
     runners.push_back(std::make_unique<GpuRunner>(team, stores, member));
   }

@@ -3,7 +3,7 @@
 #include "drivers/queue/cuda/group_worker.cuh"
 #include "drivers/queue/cuda/kernels.hpp"
 #include "suite/cuda/launch.cuh"
-#include "workloads/load_kernels.cuh"
+#include "suite/cuda/load_kernels.cuh"
 
 namespace podium::queue {
 namespace {

@@ -5,18 +5,15 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "suite/hash.hpp"
+
 namespace podium::emulator {
 
 class Random {
  public:
   explicit Random(std::uint64_t seed = 1) : state_(seed) {}
 
-  std::uint64_t next() {
-    std::uint64_t bits = state_ += 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return bits ^ bits >> 31;
-  }
+  std::uint64_t next() { return scramble(state_ += golden_gamma); }
 
   std::size_t below(std::size_t limit) { return next() % limit; }
   bool one_in(std::size_t chances) { return below(chances) == 0; }

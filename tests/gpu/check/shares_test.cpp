@@ -86,7 +86,7 @@ TEST(Shares, MdIsJudgedOnTheBytesOfAllItsPasses) {
   EXPECT_EQ(shares.at(1).rate, 252 * atoms);
   EXPECT_EQ(shares.at(2).rate, 256 * atoms);
 
-  // The problem has that many atoms in one part, and md declares what was assumed above.
+  // The problem has that many atoms in one part, and md.route declares what was assumed above.
   WorkByKind work;
   const auto workload = tallied(test::built_in_workload(problem.workload), work);
   test::run_serially(*workload);

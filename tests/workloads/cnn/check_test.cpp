@@ -92,7 +92,7 @@ TEST(Cnn, RefusesAbsurdSizesAtOnce) {
   EXPECT_THAT(refusal("model=resnet18,batch=1e7"), HasSubstr("batch=10000000"));
   EXPECT_THAT(refusal("n=16384,width=4096"), HasSubstr("lower n or width"));
   EXPECT_THAT(refusal("steps=1e9,images=1e12"), HasSubstr("of memory"));
-  EXPECT_THAT(refusal("n=3"), HasSubstr("n "));
+  EXPECT_THAT(refusal("n=3"), HasSubstr("n should be"));
 }
 
 }  // namespace

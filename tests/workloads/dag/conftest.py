@@ -1,6 +1,5 @@
 """The `podium` fixture of tests/cli, and a shorter way to run graphs with it."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import pytest
 from dag_runner import Runner
 
 sys.path.append(str(Path(__file__).parents[2]))
-from cli.conftest import emulated, podium  # noqa: F401
+from cli.conftest import emulated, podium, reference  # noqa: F401
 
 
 @pytest.fixture
@@ -18,7 +17,4 @@ def dag(request: pytest.FixtureRequest) -> Runner:
 
 @pytest.fixture
 def data() -> Path:
-    folder = Path(os.environ["PODIUM_DATA"]).resolve()
-    if not (folder / "sched").is_dir():
-        pytest.skip(f"reference data is absent: {folder}")
-    return folder
+    return reference("sched").parent

@@ -52,8 +52,7 @@ TEST(Arrays, TakeTheirRoomBeforeAnySliceIsUsed) {
   const std::vector<TileSize> sizes{{{300}, {300}}, {{400}, {400}}, {{400}, {400}}};
   const Machine machine = private_memories(1000);
   Coherence coherence(machine, sizes, mover, TileIndex(layout).arrays());
-  for (const TileId tile : layout.tiles.ids())
-    coherence.admit(tile, layout.tiles[tile].array != no_id<TileId>);
+  for (const TileId tile : layout.tiles.ids()) coherence.admit(tile, layout.tiles[tile].is_slice());
   const auto stage = [&](TileId tile) {
     const Access access{tile, no_id<TaskId>, AccessMode::write};
     return coherence.stage({&access, 1}, {}, MemoryId{1}, {});

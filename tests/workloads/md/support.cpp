@@ -14,9 +14,8 @@ std::unique_ptr<Workload> make_md(const std::string& settings) {
   return test::make_workload(md_workload(), "md:" + settings);
 }
 
-test::SerialRun run_md(const std::string& settings, const test::AfterKernel& after,
-                       std::uint64_t seed) {
-  return test::run_serially(*make_md(settings), seed, after);
+test::SerialRun run_md(const std::string& settings, const test::AfterKernel& after) {
+  return test::run_serially(*make_md(settings), 1, after);
 }
 
 std::unique_ptr<Workload> make_md(const Scenario& scenario) {

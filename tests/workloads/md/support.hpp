@@ -17,8 +17,7 @@ namespace podium::md {
 std::unique_ptr<Workload> make_md(const std::string& settings);
 std::unique_ptr<Workload> make_md(const Scenario& scenario);
 test::SerialRun run_md(const Scenario& scenario, const test::AfterKernel& after = {});
-test::SerialRun run_md(const std::string& settings, const test::AfterKernel& after = {},
-                       std::uint64_t seed = 1);
+test::SerialRun run_md(const std::string& settings, const test::AfterKernel& after = {});
 // On a file with these contents, named "system.data".
 test::SerialRun run_text(std::string_view contents, const std::string& settings,
                          const test::AfterKernel& after = {});

@@ -1,28 +1,23 @@
 """The flows against published and exact answers. With `pytest -s` it prints the figures."""
 
 import json
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pytest
+from cli.conftest import reference
 
 Solve = Callable[[str], dict[str, Any]]
-
-
-def reference(name: str) -> Path:
-    path = Path(os.environ["PODIUM_DATA"]).resolve() / "cfd" / name
-    if not path.exists():
-        pytest.skip(f"reference data is absent: {path}")
-    return path
 
 
 @pytest.mark.parametrize("reynolds", [100, pytest.param(1000, id="1000-long")])
 def test_cavity_follows_ghia(solve: Solve, reynolds: int) -> None:
     tables = {
-        (place, speed): np.genfromtxt(reference(f"ghia1982_{speed}.csv"), delimiter=",", names=True)
+        (place, speed): np.genfromtxt(
+            reference(f"cfd/ghia1982_{speed}.csv"), delimiter=",", names=True
+        )
         for place, speed in (("y", "u"), ("x", "v"))
     }
     flow = solve(f"case=cavity,n=128,re={reynolds}")
@@ -35,7 +30,9 @@ def test_cavity_follows_ghia(solve: Solve, reynolds: int) -> None:
 
 
 def test_steady_cylinder_has_the_published_drag(solve: Solve) -> None:
-    published = json.loads(reference("schaefer_turek.json").read_text())["2D-1"]["high_precision"]
+    published = json.loads(reference("cfd/schaefer_turek.json").read_text())["2D-1"][
+        "high_precision"
+    ]
     flow = solve("case=cylinder,re=20")
     print(f"cylinder at Re 20: drag {flow['drag']:.4f}, lift {flow['lift']:.5f}")
     assert flow["settled"] == 1
@@ -45,7 +42,7 @@ def test_steady_cylinder_has_the_published_drag(solve: Solve) -> None:
 
 
 def test_long_cylinder_sheds_at_the_published_rate(solve: Solve) -> None:
-    published = json.loads(reference("schaefer_turek.json").read_text())["2D-2"]
+    published = json.loads(reference("cfd/schaefer_turek.json").read_text())["2D-2"]
     flow = solve("case=cylinder,re=100")
     print("cylinder at Re 100:", {name: flow[name] for name in ("strouhal", "drag", "lift")})
     assert flow["settled"] == 1
@@ -78,7 +75,7 @@ def test_plane_vortex_converges_at_second_order(solve: Solve) -> None:
 
 @pytest.mark.parametrize("size", ["", pytest.param(",n=128", id="128-long")])
 def test_vortex_in_space_follows_the_spectral_energy(solve: Solve, size: str) -> None:
-    times, energies = np.loadtxt(reference("tgv_spectral_Re1600_512.gdiag"), usecols=(0, 1)).T
+    times, energies = np.loadtxt(reference("cfd/tgv_spectral_Re1600_512.gdiag"), usecols=(0, 1)).T
     flow = solve(f"case=taylor-green,re=1600,time=4{size}")
     expected = np.interp(flow["history_time"], times, energies)
     error = np.abs(flow["history_energy"] / expected - 1).max()

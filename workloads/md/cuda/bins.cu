@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "workloads/load_kernels.cuh"
+#include "suite/cuda/load_kernels.cuh"
 #include "workloads/md/cuda/bins.cuh"
 #include "workloads/md/cuda/kernels.hpp"
 

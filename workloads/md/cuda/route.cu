@@ -1,6 +1,6 @@
 // md.route: wraps each atom into the box and sends it towards its part. It is one stable split
 // into 27 ways, so every tile gets its atoms in the order in which they came.
-#include "workloads/load_kernels.cuh"
+#include "suite/cuda/load_kernels.cuh"
 #include "workloads/md/cuda/kernels.hpp"
 #include "workloads/md/cuda/split.cuh"
 

@@ -5,7 +5,7 @@
 //
 // One atomic gives a group its room in the tile. Where a group lies therefore varies from run to
 // run, but what its rows hold, and in which order, does not.
-#include "workloads/load_kernels.cuh"
+#include "suite/cuda/load_kernels.cuh"
 #include "workloads/md/cuda/bins.cuh"
 #include "workloads/md/cuda/kernels.hpp"
 #include "workloads/md/cuda/points.cuh"

@@ -1,6 +1,6 @@
 // md.settle: sorts the atoms that have arrived by cell, so that the atoms of a list's group share
 // their neighbours. One stable split into 26 ways then writes the borders and all the halos.
-#include "workloads/load_kernels.cuh"
+#include "suite/cuda/load_kernels.cuh"
 #include "workloads/md/cuda/bins.cuh"
 #include "workloads/md/cuda/kernels.hpp"
 #include "workloads/md/cuda/split.cuh"

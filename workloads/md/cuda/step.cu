@@ -2,12 +2,12 @@
 // points; one computes the forces from that copy and moves each atom at once, so forces never go to
 // memory; one writes all the halos, while its first block adds up what the second one's blocks saw.
 // Every sum is a tree whose shape depends only on the number of atoms.
-#include "workloads/load_kernels.cuh"
+#include "suite/cuda/load_kernels.cuh"
+#include "suite/cuda/piece_queue.cuh"
 #include "workloads/md/cuda/forces.cuh"
 #include "workloads/md/cuda/kernels.hpp"
 #include "workloads/md/cuda/points.cuh"
 #include "workloads/md/verlet.hpp"
-#include "workloads/piece_queue.cuh"
 
 namespace podium::md::gpu {
 namespace {
@@ -38,10 +38,11 @@ __device__ Summary merge_in_order(const Summary* summaries, std::uint32_t count)
 // Over the first lane of each warp. The block's first thread gets the result.
 template <class Summary>
 __device__ Summary merge_warps(const Summary& summary) {
-  auto* const shared = cuda::dynamic_shared<Summary>();
-  if (lane() == 0) shared[warp_in_block()] = summary;
-  __syncthreads();
-  return threadIdx.x == 0 ? merge_in_order(shared, warps_per_block) : Summary{};
+  return cuda::reduce_warps(summary, cuda::dynamic_shared<Summary>(),
+                            [](Summary total, const Summary& other) {
+                              total.merge(other);
+                              return total;
+                            });
 }
 
 // A Summary is a Motion for md.step, and a Measurement for md.measure.

@@ -3,12 +3,11 @@
 
 #include <array>
 
-#include "workloads/warp.cuh"
+#include "suite/cuda/warp.cuh"
 
 namespace podium::md::gpu {
 
 using cuda::bits_below;
-using cuda::exchange;
 using cuda::lane;
 using cuda::reduce;
 using cuda::running_sum;

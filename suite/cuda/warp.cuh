@@ -38,6 +38,18 @@ __device__ Value reduce(Value value, const Combine& combine) {
   return value;
 }
 
+// Over the first lane of each of the block's warps, in order, for thread 0. All threads must call
+// it. `shared` has room for a value a warp.
+template <class Value, class Combine>
+__device__ Value reduce_warps(Value value, Value* shared, const Combine& combine) {
+  if (lane() == 0) shared[threadIdx.x / warp_size] = value;
+  __syncthreads();
+  for (unsigned warp = 1; threadIdx.x == 0 && warp < blockDim.x / warp_size; ++warp) {
+    value = combine(value, shared[warp]);
+  }
+  return value;
+}
+
 // Over this lane and those below it.
 __device__ inline std::uint32_t running_sum(std::uint32_t value) {
   for (unsigned distance = 1; distance < warp_size; distance *= 2) {

@@ -1,9 +1,9 @@
-#include "workloads/taskbench/kernel.hpp"
+#include "workloads/synthetic/kernel.hpp"
 
 #include <array>
 #include <numeric>
 
-namespace podium::taskbench {
+namespace podium::synthetic {
 namespace {
 
 using Lanes = std::array<std::uint64_t, generators>;
@@ -50,4 +50,4 @@ std::uint64_t Shortcut::operator()(std::uint64_t start) const {
   return combine(lanes, start);
 }
 
-}  // namespace podium::taskbench
+}  // namespace podium::synthetic

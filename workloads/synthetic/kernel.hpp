@@ -1,11 +1,12 @@
-// The arithmetic of one task: it folds its inputs into a number, and then steps 16 independent
-// linear congruential generators from it. Sixteen keep the multiplier busy, so a short task gains
-// nothing by overlapping with the next, and integers make the result exact on any device.
+// The arithmetic of a task of taskbench or dag: it folds its inputs into a number, and then steps
+// 16 independent linear congruential generators from it. Sixteen keep the multiplier busy, so a
+// short task gains nothing by overlapping with the next, and integers make the result exact on any
+// device.
 #pragma once
 
 #include <cstdint>
 
-namespace podium::taskbench {
+namespace podium::synthetic {
 
 // Sensitive to order, so that swapped inputs show.
 constexpr std::uint64_t fold(std::uint64_t sum, std::uint64_t input) {
@@ -23,6 +24,9 @@ constexpr std::uint64_t advance(std::uint64_t generator) {
 // What a generator adds to the result.
 constexpr std::uint64_t yield(std::uint64_t generator) { return generator ^ (generator >> 32); }
 
+// An iteration takes a core about as long as this many flops would.
+inline constexpr double flops_an_iteration = 128;
+
 std::uint64_t compute(std::uint64_t start, std::uint64_t iterations);
 
 // The same function in log(iterations) steps, for the check: stepping a generator many times is
@@ -38,4 +42,4 @@ class Shortcut {
   std::uint64_t offset_ = 0;
 };
 
-}  // namespace podium::taskbench
+}  // namespace podium::synthetic
