@@ -20,7 +20,12 @@ void for_each_in(std::uint64_t set, const Visit& visit) {
 
 Coherence::Coherence(const Machine& machine, std::span<const TileSize> sizes, DataMover& mover,
                      Bytes arrays)
-    : machine_(machine), sizes_(sizes), mover_(mover), tiles_(sizes.size()), all_room_(arrays) {
+    : machine_(machine),
+      sizes_(sizes),
+      mover_(mover),
+      tiles_(sizes.size()),
+      arrivals_(sizes.size() * machine.memories().size()),
+      all_room_(arrays) {
   for (const Memory& memory : machine.memories()) {
     if (memory.capacity != unlimited) bounded_ |= only(make_id<MemoryId>(memories_.size()));
     memories_.add({.replicas = SparseVector<TileId, Replica>(sizes.size()),
@@ -36,7 +41,6 @@ void Coherence::admit(TileId tile, bool is_slice) {
                   .valid = only(host_memory),
                   .allocated = only(host_memory),
                   .is_slice = is_slice};
-  for (MemoryState& memory : memories_) memory.replicas[tile] = {};
   admitted_.push_back(tile);
   all_room_ += tiles_[tile].room();
 }
@@ -184,7 +188,7 @@ Coherence::Forecast Coherence::forecast(std::span<const Access> accesses, Memory
   for (const Access& access : accesses) {
     if (!access.reads()) continue;
     if ((tiles_[access.tile].arriving & only(memory)) != 0) {
-      result.arrival = std::max(result.arrival, state.replicas[access.tile].arrives);
+      result.arrival = std::max(result.arrival, arrivals_[place_of(access.tile, memory)]);
     } else if (is_missing(access, memory)) {
       const Route route = route_for(access.tile, memory);
       Seconds& free_at = link_free_at[index(route.from)];
@@ -322,8 +326,8 @@ void Coherence::fetch(TileId tile, MemoryId to, Seconds now) {
   }
   fetch(tile, host_memory, now);
   state.relayed |= only(to);
-  memories_[to].replicas[tile].arrives = memories_[host_memory].replicas[tile].arrives +
-                                         machine_.link(host_memory, to)->time_for(state.size.used);
+  arrivals_[place_of(tile, to)] = arrivals_[place_of(tile, host_memory)] +
+                                  machine_.link(host_memory, to)->time_for(state.size.used);
 }
 
 void Coherence::send(TileId tile, MemoryId from, MemoryId to, Seconds now) {
@@ -336,7 +340,7 @@ void Coherence::send(TileId tile, MemoryId from, MemoryId to, Seconds now) {
   ++link.copies;
   memories_[to].link_use += sent - starts;
   const Seconds ends = sent + wire.latency;
-  memories_[to].replicas[tile].arrives = ends;
+  arrivals_[place_of(tile, to)] = ends;
   pin(tile, from);
   ++copies_in_flight_;
   bytes_moved_ += bytes;

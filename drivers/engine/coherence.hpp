@@ -71,6 +71,7 @@ class Coherence {
   bool has_promises(std::span<const Access> accesses, MemoryId memory) const;
   void launch(std::span<const Access> accesses, MemoryId memory);
   void finish(std::span<const Access> accesses, Bytes scratch, MemoryId memory);
+  // Needs only the copy's tile and memories.
   void arrive(const Copy& copy, Seconds now);
 
   // Starts a copy if there is free room that no task is waiting for. It never evicts.
@@ -112,13 +113,14 @@ class Coherence {
     // What allocating it adds to a memory's use.
     Bytes room() const { return is_slice ? Bytes{} : size.capacity; }
   };
-  // A tile in one memory. If it is allocated and not pinned, it is in that memory's LRU list.
+  // A tile in a bounded memory. If it is allocated and not pinned, it is in that memory's LRU list.
   struct Replica {
-    std::uint32_t pins = 0;
-    TileId older = no_id<TileId>;
-    TileId newer = no_id<TileId>;
-    Seconds arrives{0};
+    std::uint32_t pins;
+    TileId older;
+    TileId newer;
   };
+  // A tile and a memory.
+  enum class Place : std::uint64_t {};
   struct LinkState {
     Seconds free_at{0};
     std::size_t copies = 0;
@@ -151,6 +153,9 @@ class Coherence {
   bool is_evictable(TileId tile, MemoryId memory) const {
     return (bounded_ & only(memory)) != 0 && !tiles_[tile].is_slice;
   }
+  Place place_of(TileId tile, MemoryId memory) const {
+    return make_id<Place>(index(tile) * memories_.size() + index(memory));
+  }
   bool is_missing(const Access& access, MemoryId memory) const;
 
   bool reserve(std::span<const Access> accesses, Bytes scratch, MemoryId memory, Seconds now);
@@ -173,6 +178,8 @@ class Coherence {
   std::span<const TileSize> sizes_;
   DataMover& mover_;
   SparseVector<TileId, TileState> tiles_;
+  // When each copy under way is due. By tile first, so that a rank touches few pages.
+  SparseVector<Place, Seconds> arrivals_;
   IdVector<MemoryId, MemoryState> memories_;
   std::vector<TileId> admitted_;
   Bytes all_room_;  // For those and the arrays.
