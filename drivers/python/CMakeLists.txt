@@ -1,5 +1,5 @@
 # The Python package. `pip install .` builds only this; a build tree has it in python/.
-pybind11_add_module(podium_python MODULE NO_EXTRAS batch.cpp episode.cpp module.cpp)
+pybind11_add_module(podium_python MODULE NO_EXTRAS batch.cpp crew.cpp episode.cpp module.cpp)
 target_link_libraries(podium_python PRIVATE podium_cpu podium_results podium_schedulers
                       podium_simulator podium_workloads Boost::context)
 target_link_options(podium_python PRIVATE LINKER:--exclude-libs,ALL)

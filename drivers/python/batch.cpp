@@ -6,7 +6,6 @@
 #include <limits>
 
 #include "drivers/cpu/topology.hpp"
-#include "schedulers/mapping/episodes.hpp"
 #include "suite/error.hpp"
 #include "suite/machine_file.hpp"
 #include "suite/registry.hpp"
@@ -16,7 +15,7 @@
 namespace podium::python {
 namespace {
 
-// Fewer episodes do not repay starting a thread.
+// Fewer episodes do not repay a thread.
 constexpr std::size_t least_share = 64;
 
 std::unique_ptr<Workload> make_workload(const std::string& label) {
@@ -59,6 +58,7 @@ Batch::Batch(const std::string& workload, const std::string& machine, std::size_
     if (first == 0) require_fit(own, workload, model);
     drivers_.emplace_back(own, model, recording_seed);
   }
+  crew_.emplace(drivers_.size());
   episodes_.resize(size);
   features_.resize(size * device_names_.size() * mapping::feature_count);
   allowed_.resize(size * device_names_.size(), 1);
@@ -75,7 +75,15 @@ void Batch::require_sound(const Episode& episode) const {
   throw std::runtime_error(title_ + ": " + episode.trial().message);
 }
 
-void Batch::reset(std::size_t which, std::uint64_t seed) {
+void Batch::reset(const std::map<std::size_t, std::uint64_t>& seeds) {
+  crew_->run([&](std::size_t share) {
+    for (const auto& [which, seed] : seeds) {
+      if (which / share_size_ == share) begin(which, seed);
+    }
+  });
+}
+
+void Batch::begin(std::size_t which, std::uint64_t seed) {
   auto episode = std::make_unique<Episode>(drivers_.at(which / share_size_), seed);
   require_sound(*episode);
   if (episode->decision() == nullptr) throw InputError(title_ + " has no task to map");
@@ -136,7 +144,7 @@ void Batch::step(std::span<const std::int64_t> actions, std::span<const std::uin
   for (std::size_t which = 0; which < size(); ++which) {
     if (moving[which] != 0 || !episodes_[which]) require_legal(which, actions[which]);
   }
-  mapping::in_parallel(drivers_.size(), drivers_.size(), [&](std::size_t, std::size_t share) {
+  crew_->run([&](std::size_t share) {
     const std::size_t end = std::min(size(), (share + 1) * share_size_);
     for (std::size_t which = share * share_size_; which < end; ++which) {
       rewards[which] = moving[which] != 0 ? episodes_[which]->step(actions[which]) : 0;

@@ -1,15 +1,17 @@
-// Episodes of one workload on one machine, which take their steps together. A large batch waits
-// mostly for memory, so it is split among threads, and an episode is observed while it is still in
-// cache.
+// Episodes of one workload on one machine, which take their steps together. A large batch is split
+// among threads, and an episode is observed while it is still in cache.
 #pragma once
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "drivers/python/crew.hpp"
 #include "drivers/python/episode.hpp"
 
 namespace podium::python {
@@ -34,7 +36,8 @@ class Batch {
   std::size_t size() const { return episodes_.size(); }
   std::span<const std::string> device_names() const { return device_names_; }
 
-  void reset(std::size_t which, std::uint64_t seed);
+  // Begins the episodes of those numbers, with those seeds.
+  void reset(const std::map<std::size_t, std::uint64_t>& seeds);
   void observe(const Observations& into) const;
   // An episode that is not moving stays as it is, with no reward.
   void step(std::span<const std::int64_t> actions, std::span<const std::uint8_t> moving,
@@ -42,6 +45,7 @@ class Batch {
   const Episode& episode(std::size_t which) const;
 
  private:
+  void begin(std::size_t which, std::uint64_t seed);
   void require_legal(std::size_t which, std::int64_t action) const;
   void require_sound(const Episode& episode) const;
   void note_observation(std::size_t which);
@@ -57,6 +61,7 @@ class Batch {
   std::vector<float> features_;
   std::vector<std::uint8_t> allowed_;
   std::vector<float> state_;
+  std::optional<Crew> crew_;
 };
 
 }  // namespace podium::python

@@ -10,6 +10,7 @@
 #include "results/build_info.hpp"
 #include "results/export.hpp"
 #include "results/model_file.hpp"
+#include "results/output_checks.hpp"
 #include "results/store.hpp"
 #include "schedulers/learning/environment.hpp"
 #include "schedulers/learning/model_contents.hpp"

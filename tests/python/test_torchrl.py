@@ -1,6 +1,9 @@
 """The TorchRL environment and the example. These need the `torch` extra."""
 
+import gc
+import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -47,6 +50,26 @@ def test_a_batch_that_is_split_among_threads_steps_as_a_small_one():
     for key in ("features", "state", "reward", "done"):
         assert torch.equal(split[key][:127], whole[key])
     assert split["done"][:, -1].all()
+
+
+def test_a_split_batch_goes_on_in_a_forked_process():
+    env = BatchedMappingEnv(SMALL, size=128)
+    action = env.reset().select().set("action", torch.zeros(128, dtype=torch.int64))
+    reader, writer = os.pipe()
+    if (child := os.fork()) == 0:
+        try:
+            signal.alarm(60)
+            torch.set_num_threads(1)  # OpenMP's threads are not forked either.
+            rewards = env.step(action)["next", "reward"].numpy().tobytes()
+            del env
+            gc.collect()
+            os.write(writer, rewards)
+        finally:
+            os._exit(0)
+    os.close(writer)
+    with os.fdopen(reader, "rb") as pipe:
+        assert pipe.read() == env.step(action)["next", "reward"].numpy().tobytes()
+    os.waitpid(child, 0)
 
 
 def test_episodes_that_end_begin_again():

@@ -80,7 +80,7 @@ class MappingEnv(gymnasium.Env[Observation, SupportsIndex]):
         chosen = _checked_seed("trial_seed", options.get("trial_seed", 0))
         super().reset(seed=seed)
         drawn = _core.training_seed(int(self.np_random.integers(2**63)), 0)
-        self._batch.reset(0, chosen if "trial_seed" in options else drawn)
+        self._batch.reset({0: chosen if "trial_seed" in options else drawn})
         return self._observe(), self._batch.info(0)
 
     def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:

@@ -71,9 +71,9 @@ class BatchedMappingEnv(EnvBase):
     def _reset(self, tensordict: TensorDictBase | None = None) -> TensorDictBase:
         wanted = None if tensordict is None else tensordict.get("_reset", None)
         chosen = range(self.batch_size[0]) if wanted is None else np.flatnonzero(wanted.numpy())
-        for which in chosen:
-            self._batch.reset(int(which), _core.training_seed(self._base, self._episodes_begun))
-            self._episodes_begun += 1
+        numbered = enumerate(chosen, self._episodes_begun)
+        self._batch.reset({int(which): _core.training_seed(self._base, k) for k, which in numbered})
+        self._episodes_begun += len(chosen)
         return self._result(np.zeros((self.batch_size[0], 1), np.bool_))
 
     def _step(self, tensordict: TensorDictBase) -> TensorDictBase:
