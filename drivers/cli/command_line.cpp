@@ -248,6 +248,9 @@ void refuse_unknown_words(const CLI::App& app) {
   std::vector<std::string> valid;
   if (word.starts_with('-')) {
     const CLI::App& scope = has_command ? *app.get_subcommands().front() : app;
+    if (has_command && (word == "-o" || word == "--output")) {
+      throw InputError(scope.get_name() + " writes to standard output; use '> FILE' to keep it");
+    }
     for (const CLI::Option* option : scope.get_options()) {
       for (const std::string& name : option->get_lnames()) valid.push_back("--" + name);
     }

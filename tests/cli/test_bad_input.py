@@ -110,3 +110,8 @@ def test_list_describes_one_name(podium):
     text = podium("list matmul").stdout
     assert "dtype" in text
     assert "taskbench" not in text
+
+
+@pytest.mark.parametrize("command", ["export", "compare"])
+def test_a_command_that_writes_no_file_says_where_its_output_goes(podium, command):
+    assert "standard output" in podium(f"{command} out.h5 -o table.csv", status=2).stderr

@@ -92,3 +92,24 @@ def test_results_never_take_a_models_place(podium, tmp_path):
     for line in run, "merge out.h5":
         assert "holds a model" in podium(f"{line} -o m.h5 --force", status=2).stderr
     assert (tmp_path / "m.h5").read_bytes() == model
+
+
+def test_force_spares_other_kinds_of_file_that_it_cannot_read(podium, tmp_path):
+    run = "run -w taskbench:width=2,steps=3 -s eager -m cpu:1 --rounds 1"
+    for line, attribute, words in [
+        (run, "model_version", "holds a model"),
+        (TRAIN, "schema_version", "holds results"),
+        (run, "theirs", "not a result file"),
+        (TRAIN, "theirs", "not a model file"),
+    ]:
+        with h5py.File(tmp_path / "x.h5", "w") as file:
+            file.attrs[attribute] = 99
+        before = (tmp_path / "x.h5").read_bytes()
+        assert words in podium(f"{line} -o x.h5 --force", status=2).stderr
+        assert (tmp_path / "x.h5").read_bytes() == before
+
+
+def test_a_model_does_not_take_the_name_of_an_unfinished_run(podium, tmp_path):
+    (tmp_path / "k.h5.journal").touch()
+    assert "k.h5.journal" in podium(f"{TRAIN} -o k.h5 --force", status=2).stderr
+    assert not (tmp_path / "k.h5").exists()

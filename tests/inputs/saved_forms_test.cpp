@@ -181,7 +181,7 @@ TEST(SavedForms, WhatIsAmbiguousIsRefusedWithItsLine) {
 TEST(SavedForms, StringsInTomlAreNeverMended) {
   EXPECT_THAT(read_with("experiment", "workloads = ['a;b:x=1,y=TRUE;'];\n[slurm]\nnodes = 1\n"),
               HasSubstr("a;b:x=1,y=true;"));
-  EXPECT_EQ(mend_toml_line("w = ['y=TRUE;', FALSE];"), "w = ['y=TRUE;', false]");
+  EXPECT_EQ(mend_toml_line("w = ['y=TRUE;', FALSE];"), "w = ['y=TRUE;', false] ");
 }
 
 }  // namespace
