@@ -58,6 +58,7 @@ Batch::Batch(const std::string& workload, const std::string& machine, std::size_
     if (first == 0) require_fit(own, workload, model);
     drivers_.emplace_back(own, model, recording_seed);
   }
+  has_begun_.resize(drivers_.size());
   crew_.emplace(drivers_.size());
   episodes_.resize(size);
   features_.resize(size * device_names_.size() * mapping::feature_count);
@@ -76,8 +77,22 @@ void Batch::require_sound(const Episode& episode) const {
 }
 
 void Batch::reset(const std::map<std::size_t, std::uint64_t>& seeds) {
+  if (!seeds.empty() && seeds.rbegin()->first >= size()) {
+    throw InputError(fmt::format("a batch of {} has no episode {}", size(), seeds.rbegin()->first));
+  }
+  // A share's first episode may record the workload. Recordings take turns, since the memory was
+  // checked for one, and they may write the same files.
+  std::map<std::size_t, std::uint64_t> rest;
+  for (const auto& [which, seed] : seeds) {
+    if (has_begun_[which / share_size_]) {
+      rest.emplace_hint(rest.end(), which, seed);
+      continue;
+    }
+    begin(which, seed);
+    has_begun_[which / share_size_] = true;
+  }
   crew_->run([&](std::size_t share) {
-    for (const auto& [which, seed] : seeds) {
+    for (const auto& [which, seed] : rest) {
       if (which / share_size_ == share) begin(which, seed);
     }
   });

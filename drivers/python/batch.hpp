@@ -55,6 +55,7 @@ class Batch {
   // One of each for a share of consecutive episodes, which one thread at a time steps.
   std::vector<std::unique_ptr<Workload>> workloads_;
   std::deque<SimulatedDriver> drivers_;
+  std::vector<bool> has_begun_;
   std::size_t share_size_;
   // Null until reset.
   std::vector<std::unique_ptr<Episode>> episodes_;

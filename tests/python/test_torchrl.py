@@ -52,6 +52,12 @@ def test_a_batch_that_is_split_among_threads_steps_as_a_small_one():
     assert split["done"][:, -1].all()
 
 
+def test_a_split_batch_records_a_workload_that_writes_files(tmp_path):
+    for _ in range(8):
+        BatchedMappingEnv(f"navier-stokes:n=16,re=1,save={tmp_path}/f.pvti", size=128).reset()
+    assert (tmp_path / "f.pvti").exists()
+
+
 def test_a_split_batch_goes_on_in_a_forked_process():
     env = BatchedMappingEnv(SMALL, size=128)
     action = env.reset().select().set("action", torch.zeros(128, dtype=torch.int64))
