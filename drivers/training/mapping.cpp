@@ -47,11 +47,11 @@ void fill_in(Spec& /*policy*/, Experiment& experiment) {
 std::string summarise_diffusion(const Model& model) {
   const std::vector<float>& curve = learning::array(model, "search.curve");
   if (curve.empty()) learning::reject(model, "its curve is empty");
-  return fmt::format(
-      "validated makespan over the lower bound\n"
-      "  diffusion, untuned   {:.4f}\n"
-      "  diffusion, tuned     {:.4f}\n",
-      curve.front(), std::ranges::min(curve));
+  const std::string title = "validated makespan over the lower bound\n";
+  if (curve.size() == 1)
+    return title + fmt::format("  diffusion            {:.4f}\n", curve.front());
+  return title + fmt::format("  diffusion, untuned   {:.4f}\n  diffusion, tuned     {:.4f}\n",
+                             curve.front(), std::ranges::min(curve));
 }
 
 std::string summarise_mapper(const Model& model) {
@@ -61,7 +61,7 @@ std::string summarise_mapper(const Model& model) {
   learning::read_array(model, "curve.updates", updates);
   const auto best = std::ranges::min_element(curve);
   return summarise_diffusion(model) +
-         fmt::format("  mapper               {:.4f}, after {} updates\n", *best,
+         fmt::format("  mapper               {:.4f}, at update {}\n", *best,
                      updates[static_cast<std::size_t>(best - curve.begin())]);
 }
 

@@ -1,6 +1,5 @@
 // `diffusion` and `mapper`: the same decisions, scored by a tuned rule and by a trained network.
 #include "schedulers/catalog.hpp"
-#include "schedulers/learning/model_contents.hpp"
 #include "schedulers/mapping/scorer.hpp"
 
 namespace podium {
@@ -14,10 +13,8 @@ SchedulerType scored_by_model(const std::string& name, std::string summary) {
                           .fallback = name + "-default",
                           .help = "a file from 'podium train " + name + "', or a stock model"}},
           .make = [name](const Settings& settings) {
-            const auto model = settings.model("model");
-            learning::require_fact(*model, "policy", name);
-            mapping::require_features(*model);
-            return std::make_unique<mapping::Greedy>(mapping::Scorer::load(*model));
+            return std::make_unique<mapping::Greedy>(
+                mapping::Scorer::of_policy(*settings.model("model"), name));
           }};
 }
 

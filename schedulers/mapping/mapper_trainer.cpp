@@ -33,6 +33,11 @@ double mean_figure(std::span<const Rollout> rollouts) {
   return std::exp(logs / static_cast<double>(rollouts.size()));
 }
 
+std::optional<Features> teacher_of(const Settings& settings) {
+  if (!settings.has("teacher")) return {};
+  return Scorer::of_policy(*settings.model("teacher"), "diffusion").linear();
+}
+
 class MapperTrainer final : public learning::Trainer {
  public:
   MapperTrainer(std::shared_ptr<Episodes> episodes, const Settings& settings, std::uint64_t seed)
@@ -43,7 +48,7 @@ class MapperTrainer final : public learning::Trainer {
         rate_(settings.real("rate")),
         clip_(static_cast<float>(settings.real("clip"))),
         exploration_(settings.real("exploration")),
-        tuner_(episodes_, settings, seed),
+        tuner_(episodes_, settings, seed, teacher_of(settings)),
         critic_({settings.real("discount"), settings.real("lambda")}, episodes_->cases(),
                 mix(seed, 1)) {}
 
@@ -120,7 +125,7 @@ class MapperTrainer final : public learning::Trainer {
   std::string imitate() {
     Features weights = tuner_.best();
     const Features used = features_in_use(*episodes_, Scorer(weights), seed_);
-    float squares = 0;
+    float squares = 1e-12F;  // A teacher may have no weights at all.
     for (std::size_t k = 0; k < feature_count; ++k) squares += used[k] * weights[k] * weights[k];
     for (float& weight : weights) weight /= std::sqrt(squares);
     scorer_ = Scorer(weights);
@@ -205,7 +210,8 @@ std::vector<Parameter> mapper_training_parameters() {
   std::vector<Parameter> parameters = tuning_parameters("480", "2");
   parameters.insert(
       parameters.end(),
-      {{"updates", integer, "400", "the rounds of PPO", 0, 1e6},
+      {{"teacher", model, "", "imitate this model of diffusion, with no search"},
+       {"updates", integer, "400", "the rounds of PPO", 0, 1e6},
        {"episodes", integer, "12", "the episodes in each", 1, 10000},
        {"rate", real, "0.006", "Adam's learning rate at the start", 0, 1e6},
        {"discount", real, "0.9998", "of the reward, for each decision", 0, 1},

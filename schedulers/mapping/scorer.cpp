@@ -127,6 +127,12 @@ Scorer Scorer::load(const Model& model, const std::string& prefix) {
   return scorer;
 }
 
+Scorer Scorer::of_policy(const Model& model, const std::string& policy) {
+  learning::require_fact(model, "policy", policy);
+  require_features(model);
+  return load(model);
+}
+
 void Scorer::add_network(std::uint64_t seed, const Features& used) {
   has_network_ = true;
   network_.randomise(seed, 0);

@@ -27,6 +27,8 @@ class Scorer {
   // Arrays whose names start with the prefix. Loading throws InputError.
   void save(Model& model, const std::string& prefix = "") const;
   static Scorer load(const Model& model, const std::string& prefix = "");
+  // The same of a finished model, which must be of that policy and have these features.
+  static Scorer of_policy(const Model& model, const std::string& policy);
 
   // Adds a network whose output starts as 0. Features that `used` has a 0 for get no weights, so
   // that they do no harm where they do occur.

@@ -63,15 +63,16 @@ std::vector<Parameter> tuning_parameters(const std::string& search, const std::s
       {"validation", integer, "32", "the held-out episodes behind each figure", 1, 10000}};
 }
 
-Tuner::Tuner(std::shared_ptr<Episodes> episodes, const Settings& settings, std::uint64_t seed)
+Tuner::Tuner(std::shared_ptr<Episodes> episodes, const Settings& settings, std::uint64_t seed,
+             const std::optional<Features>& given)
     : episodes_(std::move(episodes)),
       seed_(seed),
-      calls_(calls_a_stage(settings.integer("search"))),
+      calls_(given ? 0 : calls_a_stage(settings.integer("search"))),
       episodes_per_call_(episodes_->whole_rounds(settings.integer("search_episodes"))),
       validation_{learning::Purpose::validation, seed, 0,
                   episodes_->whole_rounds(settings.integer("validation"))},
       point_(device_feature_count, middle),
-      best_(weights_at(point_)) {}
+      best_(given.value_or(weights_at(point_))) {}
 
 bool Tuner::is_done() const { return curve_.size() > (calls_ > 0 ? stages : 0); }
 
@@ -80,9 +81,10 @@ double Tuner::best_figure() const { return std::ranges::min(curve_); }
 std::string Tuner::advance() {
   const std::size_t stage = curve_.size();
   if (stage > 0) search_stage(stage);
-  const Scorer scorer(weights_at(point_));
+  const Features weights = stage == 0 ? best_ : weights_at(point_);
+  const Scorer scorer(weights);
   const auto figure = static_cast<float>(evaluate(*episodes_, {&scorer, 1}, validation_).front());
-  if (stage == 0 || figure < best_figure()) best_ = weights_at(point_);
+  if (stage > 0 && figure < best_figure()) best_ = weights;
   curve_.push_back(figure);
   return fmt::format("diffusion, {} sets of weights tried: {:.4f} of the lower bound",
                      stage * (calls_ - calls_ % learning::population), figure);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "schedulers/learning/trainer.hpp"
 #include "schedulers/mapping/episodes.hpp"
@@ -16,7 +17,9 @@ std::vector<Parameter> tuning_parameters(const std::string& search, const std::s
 
 class Tuner final : public learning::Trainer {
  public:
-  Tuner(std::shared_ptr<Episodes> episodes, const Settings& settings, std::uint64_t seed);
+  // Weights that are `given` are validated, and there is no search.
+  Tuner(std::shared_ptr<Episodes> episodes, const Settings& settings, std::uint64_t seed,
+        const std::optional<Features>& given = {});
 
   bool is_done() const override;
   std::string advance() override;

@@ -21,7 +21,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 JACOBI = "jacobi:n=1024,radius=9"
 LINK_RATES = {"light": 0.73, "medium": 0.37, "heavy": 0.2}  # In GB/s.
-TRAININGS = {"light": "mapper:search=240,updates=100", "medium": "mapper", "heavy": "mapper"}
+UPDATES = {"light": 100, "medium": 800, "heavy": 800}
 TRAINING_SEEDS = (1, 2, 3)
 T_FOR_SEEDS = 4.303  # 95%, for two degrees of freedom.
 # Tuning, choosing the best textbook policy and testing each have rounds of their own.
@@ -98,7 +98,8 @@ def tune(study):
 
 
 def seeds(study):
-    for regime, training in TRAININGS.items():
+    for regime, updates in UPDATES.items():
+        training = f"mapper:teacher=diffusion-{regime},updates={updates},validation=64"
         machines = (regime, f"{regime}-unequal")
         for seed in TRAINING_SEEDS:
             start = time.monotonic()
@@ -107,13 +108,21 @@ def seeds(study):
             print(f"{regime}, seed {seed}: {time.monotonic() - start:.0f} s now", flush=True)
         models = [f"mapper:model={regime}-{seed}.h5" for seed in TRAINING_SEEDS]
         rule = f"diffusion:model=diffusion-{regime}"
+        both = defaultdict(list)
         for machine in machines:
             textbook = study.best_textbook(JACOBI, machine, 6)
-            found = study.logs(JACOBI, machine, [textbook, rule, *models], 150, TEST_SEED)
+            found = study.logs(JACOBI, machine, [textbook, rule, *models], 300, TEST_SEED)
             ours = [found[model] for model in models]
             print(f"{machine}: mapper", *map(figure, ours))
             for other in (textbook, rule):
                 print(f"  {other} {figure(found[other])}: {ratio(found[other], ours)}", flush=True)
+            for label in (rule, *models):
+                both[label].append(found[label])
+        # The machines share their rounds' seeds, so a round is the mean of its two trials.
+        rule_logs, *ours = (
+            [*map(statistics.mean, zip(*pair, strict=True))] for pair in both.values()
+        )
+        print(f"both of {regime}, over {rule}: {ratio(rule_logs, ours)}", flush=True)
 
 
 def carry(study):

@@ -50,6 +50,18 @@ def test_tuning_improves_diffusion(podium):
     assert podium.comparisons()[-1]["verdict"] == "faster"
 
 
+def test_with_no_updates_the_mapper_decides_as_its_teacher(podium):
+    training = "mapper:teacher=diffusion-heavy,updates=0,episodes=2,validation=2"
+    podium(f"train {training} {SMALL} -o pupil.h5")
+    schedulers = "-s diffusion:model=diffusion-heavy -s mapper:model=pupil.h5 -s diffusion"
+    podium(f"run -w jacobi:n=512,radius=4,steps=48 -m heavy {schedulers} --simulate -o out.h5")
+    makespans = {}
+    for trial in podium.trials():
+        makespans.setdefault(trial["scheduler"], []).append(trial["makespan_s"])
+    assert makespans["mapper:model=pupil.h5"] == makespans["diffusion:model=diffusion-heavy"]
+    assert makespans["mapper:model=pupil.h5"] != makespans["diffusion"]
+
+
 def test_a_search_too_small_for_a_generation_makes_one(podium):
     done = podium(f"train diffusion:search=5,validation=1 {SMALL} -o rule.h5")
     assert "48 sets of weights tried" in done.stderr
@@ -99,6 +111,7 @@ def test_a_rate_that_diverges_keeps_the_last_good_checkpoint(podium, tmp_path):
         ("run -w jacobi -s mapper:model=aro-runtime", "another policy: 'aro', not 'mapper'"),
         ("run -w jacobi -s diffusion:model=mapper-light", "'mapper', not 'diffusion'"),
         ("train mapper -m pipeline-8x4 -w mix -o m.h5", "pipeline"),
+        ("train mapper:teacher=mapper-light -o m.h5", "'mapper', not 'diffusion'"),
         ("train mapper:lambda=2 -o m.h5", "lambda"),
         ("train diffusion:updates=3 -o m.h5", "updates"),
     ],
