@@ -54,7 +54,13 @@ def test_a_policy_that_holds_up_every_rank_is_named(faulty, mpirun):
 def start_endless(faulty, mpirun, tmp_path, flags=""):
     job = mpirun.start(3, faulty.words(f"{ENDLESS} {flags}"), env={"START_LOG": "starts"})
     starts = tmp_path / "starts"
-    wait_until(lambda: starts.exists() and starts.read_text().count("\n") == 9, "the third trial")
+
+    def has_begun():
+        assert job.poll() is None, f"it ended with {job.returncode}: {job.communicate()[1]}"
+        return starts.exists() and starts.read_text().count("\n") == 9
+
+    # Longer than a rank may hang outside a task, so that the job itself says which one did.
+    wait_until(has_begun, "the third trial", seconds=330)
     return job
 
 
