@@ -70,7 +70,7 @@ class BatchedMappingEnv(EnvBase):
 
     def _reset(self, tensordict: TensorDictBase | None = None) -> TensorDictBase:
         wanted = None if tensordict is None else tensordict.get("_reset", None)
-        chosen = range(self.batch_size[0]) if wanted is None else np.flatnonzero(wanted.numpy())
+        chosen = np.flatnonzero(np.ones(self.batch_size[0]) if wanted is None else wanted.numpy())
         numbered = enumerate(chosen, self._episodes_begun)
         self._batch.reset({int(which): _core.training_seed(self._base, k) for k, which in numbered})
         self._episodes_begun += len(chosen)
