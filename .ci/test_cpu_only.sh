@@ -8,7 +8,10 @@ cd "$(dirname "$0")/.."
 
 readonly tree=build-cpu
 readonly comparison=("$tree/bin/podium" run -w matmul:n=128 -s eager -s eft --rounds 2)
-readonly configure=(cmake --preset release -B "$tree" -U CMAKE_CUDA_COMPILER -U NVCC "$@")
+# With other flags than build/'s, ccache would have nothing.
+werror=$(sed -n 's/^PODIUM_WERROR:BOOL=//p' build/CMakeCache.txt 2>/dev/null || true)
+readonly configure=(cmake --preset release -B "$tree" -U CMAKE_CUDA_COMPILER -U NVCC
+  ${werror:+"-DPODIUM_WERROR=$werror"} "$@")
 
 # expect STATUS TEXT COMMAND...
 expect() {
