@@ -1,6 +1,6 @@
 // Measures GPU 0's ceilings, and what share of them Podium's kernels reach; see docs/gpu-check.md.
-// With --list it only names the GPUs. Each line is printed as soon as it is known, so that a run
-// which is cut short still tells something.
+// With --list it only names the GPUs, and with workloads' names it measures only those. Each line is
+// printed as soon as it is known, so that a run which is cut short still tells something.
 #include <dlfcn.h>
 #include <fmt/core.h>
 
@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "suite/host_memory.hpp"
+#include "suite/spec.hpp"
 #include "suite/text.hpp"
 #include "tests/gpu/check/shares.hpp"
 #include "tests/gpu/support.hpp"
@@ -113,13 +114,19 @@ ExitStatus report_on(const Problem& problem, const Card& card) {
   return status;
 }
 
-ExitStatus report_shares() {
+bool is_of(const Problem& problem, std::string_view workload) {
+  return parse_spec(problem.workload).name == workload;
+}
+
+ExitStatus report_shares(std::span<char*> workloads) {
   if (test::gpus_are_emulated()) fmt::print("The emulator's timings mean nothing.\n");
   const Ceilings& ceilings = load_ceilings();
   const double room = choose_room(ceilings);
   const Card card = measure_card(ceilings, room);
   ExitStatus worst = passed;
   for (const Problem& problem : problems_within(room)) {
+    const auto is_named = [&](const char* workload) { return is_of(problem, workload); };
+    if (!workloads.empty() && std::ranges::none_of(workloads, is_named)) continue;
     const ExitStatus status = report_on(problem, card);
     if (status != passed && worst != failed) worst = status;
   }
@@ -128,15 +135,18 @@ ExitStatus report_shares() {
 
 ExitStatus run(std::span<char*> arguments) {
   const bool only_list = arguments.size() == 1 && std::string_view(arguments[0]) == "--list";
-  if (!only_list && !arguments.empty()) {
-    fmt::print(stderr, "usage: gpu_shares [--list]\n");
+  const auto has_problem = [problems = problems_within(emulated_room)](const char* workload) {
+    return std::ranges::any_of(problems, [&](const Problem& one) { return is_of(one, workload); });
+  };
+  if (!only_list && !std::ranges::all_of(arguments, has_problem)) {
+    fmt::print(stderr, "usage: gpu_shares [--list | WORKLOAD...], as in gpu_shares md jacobi\n");
     return cannot_run;
   }
   if (const GpuSurvey& survey = test::cuda_loader().survey(); survey.gpus.empty()) {
     fmt::print(stderr, "there is no GPU to check: {}\n", survey.why_none);
     return cannot_run;
   }
-  if (!only_list) return report_shares();
+  if (!only_list) return report_shares(arguments);
   for (const auto& [name, value] : test::cuda_loader().facts()) fmt::print("{}: {}\n", name, value);
   return passed;
 }
