@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "schedulers/learning/model_contents.hpp"
 #include "schedulers/mapping/critic.hpp"
@@ -45,6 +46,7 @@ class MapperTrainer final : public learning::Trainer {
         seed_(seed),
         updates_(count_of(settings, "updates")),
         batch_(episodes_->whole_rounds(count_of(settings, "episodes"))),
+        finals_(settings.has("finals") ? episodes_->whole_rounds(count_of(settings, "finals")) : 0),
         rate_(settings.real("rate")),
         clip_(static_cast<float>(settings.real("clip"))),
         exploration_(settings.real("exploration")),
@@ -180,14 +182,31 @@ class MapperTrainer final : public learning::Trainer {
       best_ = candidates[static_cast<std::size_t>(lowest - figures.begin())];
     }
     extend_curve(end, *lowest, explored);
-    return fmt::format("update {} of {}: {:.4f} of the lower bound, {:.4f} while exploring", end,
-                       updates_, *lowest, explored);
+    return fmt::format("update {} of {}: {:.4f} of the lower bound, {:.4f} while exploring{}", end,
+                       updates_, *lowest, explored,
+                       end == updates_ && finals_ > 0 ? hold_finals(std::move(candidates)) : "");
+  }
+
+  // Where trials are noisy, the best of many validations is mostly the luckiest. The last network,
+  // whose steps were the smallest, meets it on episodes that neither has seen.
+  std::string hold_finals(std::vector<Scorer> last) {
+    const std::size_t of_last = last.size();
+    std::vector<Scorer> finalists = std::move(last);
+    finalists.push_back(best_);
+    Series series = tuner_.validation();
+    series.first += std::exchange(series.count, finals_);
+    const std::vector<double> figures = evaluate(*episodes_, finalists, series);
+    best_ =
+        finalists[static_cast<std::size_t>(std::ranges::min_element(figures) - figures.begin())];
+    return fmt::format("; in the finals {:.4f}, against {:.4f} for the best until now",
+                       std::ranges::min(std::span(figures).first(of_last)), figures.back());
   }
 
   std::shared_ptr<Episodes> episodes_;
   std::uint64_t seed_;
   std::size_t updates_;
   std::size_t batch_;
+  std::size_t finals_;
   double rate_;
   float clip_;
   double exploration_;
@@ -213,6 +232,7 @@ std::vector<Parameter> mapper_training_parameters() {
       {{"teacher", model, "", "imitate this model of diffusion, with no search"},
        {"updates", integer, "400", "the rounds of PPO", 0, 1e6},
        {"episodes", integer, "12", "the episodes in each", 1, 10000},
+       {"finals", integer, "", "new episodes on which the last network meets the best", 1, 1e6},
        {"rate", real, "0.006", "Adam's learning rate at the start", 0, 1e6},
        {"discount", real, "0.9998", "of the reward, for each decision", 0, 1},
        {"lambda", real, "0.998", "of the generalised advantage, for each decision", 0, 1},

@@ -14,7 +14,8 @@ for name; do
   case $name in
     diffusion-light) policy+=:search=600 ;; # Little is left to gain there.
     mapper-light) policy+=:teacher=diffusion-light,updates=100,validation=64 ;;
-    mapper-medium | mapper-heavy) policy+=:teacher=diffusion-$regime,updates=800,validation=64 ;;
+    mapper-medium) policy+=:teacher=diffusion-medium,updates=800,validation=64 ;;
+    mapper-heavy) policy+=:teacher=diffusion-heavy,updates=1000,validation=32,finals=400 ;;
     diffusion-default) policy+=:search=1600 machines=() ;;
     mapper-default) policy+=:search=360 machines=() ;;
   esac

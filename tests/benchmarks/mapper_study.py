@@ -21,11 +21,16 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 JACOBI = "jacobi:n=1024,radius=9"
 LINK_RATES = {"light": 0.73, "medium": 0.37, "heavy": 0.2}  # In GB/s.
-UPDATES = {"light": 100, "medium": 800, "heavy": 800}
+TRAINING = {
+    "light": "updates=100,validation=64",
+    "medium": "updates=800,validation=64",
+    "heavy": "updates=1000,validation=32,finals=400",
+}
 TRAINING_SEEDS = (1, 2, 3)
 T_FOR_SEEDS = 4.303  # 95%, for two degrees of freedom.
 # Tuning, choosing the best textbook policy and testing each have rounds of their own.
-TUNING_SEED, CHOOSING_SEED, TEST_SEED = 1001, 2001, 1
+TUNING_SEED, CHOOSING_SEED, CARRY_SEED, TEST_SEED = 1001, 2001, 1, 10001
+TEST_ROUNDS = 600
 
 
 class Study:
@@ -98,8 +103,8 @@ def tune(study):
 
 
 def seeds(study):
-    for regime, updates in UPDATES.items():
-        training = f"mapper:teacher=diffusion-{regime},updates={updates},validation=64"
+    for regime, settings in TRAINING.items():
+        training = f"mapper:teacher=diffusion-{regime},{settings}"
         machines = (regime, f"{regime}-unequal")
         for seed in TRAINING_SEEDS:
             start = time.monotonic()
@@ -108,21 +113,13 @@ def seeds(study):
             print(f"{regime}, seed {seed}: {time.monotonic() - start:.0f} s now", flush=True)
         models = [f"mapper:model={regime}-{seed}.h5" for seed in TRAINING_SEEDS]
         rule = f"diffusion:model=diffusion-{regime}"
-        both = defaultdict(list)
         for machine in machines:
             textbook = study.best_textbook(JACOBI, machine, 6)
-            found = study.logs(JACOBI, machine, [textbook, rule, *models], 300, TEST_SEED)
+            found = study.logs(JACOBI, machine, [textbook, rule, *models], TEST_ROUNDS, TEST_SEED)
             ours = [found[model] for model in models]
             print(f"{machine}: mapper", *map(figure, ours))
             for other in (textbook, rule):
                 print(f"  {other} {figure(found[other])}: {ratio(found[other], ours)}", flush=True)
-            for label in (rule, *models):
-                both[label].append(found[label])
-        # The machines share their rounds' seeds, so a round is the mean of its two trials.
-        rule_logs, *ours = (
-            [*map(statistics.mean, zip(*pair, strict=True))] for pair in both.values()
-        )
-        print(f"both of {regime}, over {rule}: {ratio(rule_logs, ours)}", flush=True)
 
 
 def carry(study):
@@ -143,7 +140,7 @@ def carry(study):
     ]
     for workload, machine in cases:
         textbook = study.best_textbook(workload, machine, 3, ["eft", "sfc", "metis"])
-        found = study.logs(workload, machine, [textbook, "diffusion", "mapper"], 20, TEST_SEED)
+        found = study.logs(workload, machine, [textbook, "diffusion", "mapper"], 20, CARRY_SEED)
         print(f"{workload} on {machine}: mapper {figure(found['mapper'])}")
         for other in (textbook, "diffusion"):
             print(f"  {other}: {ratio(found[other], [found['mapper']])}", flush=True)

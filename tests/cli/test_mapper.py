@@ -1,6 +1,7 @@
 """`diffusion`, `mapper` and their training. The workloads' tests check their results."""
 
 import os
+import re
 from pathlib import Path
 
 import h5py
@@ -40,6 +41,21 @@ def test_ppo_improves_on_the_rule_that_it_starts_from(podium):
     schedulers = "-s diffusion:model=rule.h5 -s mapper:model=net.h5"
     podium(f"run {FAR} {schedulers} --simulate --rounds 40 -o out.h5")
     assert podium.comparisons()[-1]["verdict"] == "faster"
+
+
+def test_the_finals_keep_the_teacher_or_the_last_network_whichever_wins(podium, tmp_path):
+    podium(f"train diffusion:search=0,validation=1 {FAR} -o rule.h5")
+    winners = set()
+    for rate in (0.006, 3):  # The second ruins the network.
+        training = f"mapper:teacher=rule.h5,updates=50,validation=2,finals=24,rate={rate}"
+        done = podium(f"train {training} {FAR} --force -o net.h5")
+        last, best = map(float, re.search(r"finals (\S+), against (\S+)", done.stderr).groups())
+        schedulers = "-s diffusion:model=rule.h5 -s mapper:model=net.h5"
+        podium(f"run {FAR} {schedulers} --simulate --rounds 4 --force -o out.h5")
+        is_teacher = podium.comparisons()[-1]["speedup"] == 1
+        assert is_teacher == (best < last)
+        winners.add(is_teacher)
+    assert winners == {True, False}
 
 
 def test_tuning_improves_diffusion(podium):

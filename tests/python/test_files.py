@@ -96,7 +96,7 @@ def test_a_model_of_other_features_is_refused_by_name(program, tmp_path):
 
 def test_the_learning_curve_is_stored():
     curve = podium.learning_curve("mapper-heavy")
-    assert curve["updates"].tolist() == list(range(0, 801, 50))
+    assert curve["updates"].tolist() == list(range(0, 1001, 50))
     assert 1 < curve["validated"].min() < curve["validated"][0]
     with pytest.raises(ValueError, match="no learning curve"):
         podium.learning_curve("diffusion-heavy")
