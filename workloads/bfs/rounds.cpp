@@ -29,7 +29,9 @@ struct Progress {
 class Rounds final : public Run {
  public:
   Rounds(graph::Problem& problem, const Storage& storage, double arcs)
-      : problem_(problem), storage_(storage), constants_(storage.constants), arcs_(arcs) {}
+      : problem_(problem), storage_(storage), constants_(storage.constants), arcs_(arcs) {
+    for (const Shape& shape : constants_.shapes) entered_ += shape.entered;
+  }
 
   std::optional<Window> next_window(Tiles& tiles) override {
     if (!std::exchange(has_started_, true)) return start_window();
@@ -101,15 +103,23 @@ class Rounds final : public Run {
     return levels;
   }
 
+  // By the mean unreached row, which stops at its first arc from the frontier or at its end.
+  double arcs_tried_upward() const {
+    const double arcs_left = std::max(1.0, arcs_ - total_.reached_arcs);
+    const double ends_there = std::max(0.0, entered_ - total_.reached) / arcs_left;
+    return 1 / (ends_there + total_.frontier_arcs / (total_.frontier_arcs + arcs_left));
+  }
+
   // From the frontier at the window's start, which stands for the later ones too. A row that is
-  // visited costs a cache line.
+  // visited costs a cache line, and so does each look that it takes at the bitmap.
   Work work_of(KindId kind, PartId part) const {
     constexpr double line = 64;
     const Shape& shape = constants_.shapes[part];
     if (kind == start_kind) return {.bytes = 4.0 * (shape.size + shape.all_words)};
     const Progress& own = progress_[part];
     if (kind == bottom_up_kind) {
-      return {.bytes = 8.0 * shape.words() + line * std::max(0.0, shape.entered - own.reached)};
+      const double rows = std::max(0.0, shape.entered - own.reached);
+      return {.bytes = 8.0 * shape.words() + line * rows * (1 + arcs_tried_upward())};
     }
     const double boxes = line * static_cast<double>(1 + constants_.neighbours[part].size());
     if (kind != claim_kind) return {.bytes = boxes + line * own.frontier + 8 * own.frontier_arcs};
@@ -200,6 +210,7 @@ class Rounds final : public Run {
   const Storage& storage_;
   Constants constants_;
   double arcs_;
+  double entered_ = 0;
   bool has_started_ = false;
   bool was_alone_ = false;
   std::size_t published_ = 0;  // The bitmap that the last window wrote.
