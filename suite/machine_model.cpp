@@ -13,6 +13,11 @@ std::string figures_of(const Link& link) {
   return fmt::format("link {} {} {};", link.latency.count(), link.bytes_per_second, link.is_shared);
 }
 
+// Stored results and models hold identities, which a figure that a machine lacks must not change.
+std::string if_any(const char* name, Seconds time) {
+  return time > Seconds{0} ? fmt::format("{} {};", name, time.count()) : "";
+}
+
 std::string figures_of(const DeviceModel& device) {
   std::string text =
       fmt::format("device {} {} {} {} {} {};", fmt::join(device.flops_per_second, " "),
@@ -22,6 +27,7 @@ std::string figures_of(const DeviceModel& device) {
     text +=
         fmt::format("kind {} {} {} {} {};", name, times.per_task.count(), times.per_flop.count(),
                     times.per_byte.count(), times.per_cold_byte.count());
+    text += if_any("foreign", times.per_foreign_byte);
   }
   for (const auto& [at, slowdown] : device.changes) {
     text += fmt::format("change {} {};", at.count(), slowdown);
@@ -54,6 +60,7 @@ std::string MachineModel::identity() const {
                                         overheads.per_call.count(), overheads.per_lookup.count(),
                                         overheads.per_window.count(),
                                         overheads.per_access_built.count());
+  figures += if_any("handover", overheads.per_handover);
   for (const RankModel& shape : shapes) {
     devices += shape.machine.identity() + "; ";
     figures += figures_of(shape);

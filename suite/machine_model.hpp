@@ -22,8 +22,10 @@ struct KindTimes {
   Seconds per_task{0};
   Seconds per_flop{0};
   Seconds per_byte{0};
-  // For each byte of its tiles that is not in the core's cache. Predictions leave it out.
+  // For each byte of its tiles that is not in the core's cache, and for each that another core
+  // hands over. Predictions leave them out.
   Seconds per_cold_byte{0};
+  Seconds per_foreign_byte{0};
 };
 
 // From that time on, the device's tasks take that many times as long as at the start.
@@ -73,6 +75,8 @@ struct Overheads {
   Seconds per_lookup{0};
   Seconds per_window{0};
   Seconds per_access_built{0};
+  // A tile that passes between cores, whose records in the engine must then pass too.
+  Seconds per_handover{0};
 };
 
 struct MachineModel {

@@ -40,11 +40,12 @@ KindTimes kind_times_in(const TomlValue& table) {
     table.fail(fmt::format("a kind's name needs quotes, as in \"{}.{}\"", table.key,
                            table.items.front().key));
   }
-  table.expect_keys({"per_task", "flop_rate", "memory_rate", "cold_rate"});
+  table.expect_keys({"per_task", "flop_rate", "memory_rate", "cold_rate", "foreign_rate"});
   return {Seconds{quantity_in(table, "per_task", Quantity::time).value_or(0)},
           inverse_in(table, "flop_rate", Quantity::flop_rate),
           inverse_in(table, "memory_rate", Quantity::byte_rate),
-          inverse_in(table, "cold_rate", Quantity::byte_rate)};
+          inverse_in(table, "cold_rate", Quantity::byte_rate),
+          inverse_in(table, "foreign_rate", Quantity::byte_rate)};
 }
 
 std::vector<SpeedChange> changes_in(const TomlValue& list) {
@@ -93,9 +94,9 @@ PowerModel power_in(const TomlValue& table) {
 }
 
 Overheads overheads_in(const TomlValue& table) {
-  table.expect_keys({"per_call", "per_lookup", "per_window", "per_access_built"});
+  table.expect_keys({"per_call", "per_lookup", "per_window", "per_access_built", "per_handover"});
   return {delay_in(table, "per_call"), delay_in(table, "per_lookup"), delay_in(table, "per_window"),
-          delay_in(table, "per_access_built")};
+          delay_in(table, "per_access_built"), delay_in(table, "per_handover")};
 }
 
 }  // namespace

@@ -26,6 +26,7 @@ Item weighted_median(std::vector<Item> items, const Value& value, const Weight& 
 struct Typical {
   Work work;
   double cold_bytes = 0;
+  double foreign_bytes = 0;
   double seconds = 0;
   double count = 0;
 };
@@ -41,7 +42,7 @@ Typical typical_of(const std::vector<TaskSums>& trials) {
       },
       std::mem_fn(&TaskSums::count));
   Typical typical{mean_work(middle), middle.cold_bytes / middle.count,
-                  middle.seconds / middle.count};
+                  middle.foreign_bytes / middle.count, middle.seconds / middle.count};
   for (const TaskSums& sums : trials) typical.count += sums.count;
   return typical;
 }
@@ -58,7 +59,9 @@ KindTimes fit_kind(const std::vector<Typical>& classes) {
   const std::size_t bytes = 3 - flops;
   std::vector<Point> points;
   for (const Typical& tasks : classes) {
-    Point point{{0, 1, tasks.cold_bytes, 0}, tasks.seconds, tasks.count / tasks.seconds};
+    Point point{{0, 1, tasks.cold_bytes, 0, tasks.foreign_bytes},
+                tasks.seconds,
+                tasks.count / tasks.seconds};
     point.amounts.at(flops) = tasks.work.flops;
     point.amounts.at(bytes) = tasks.work.bytes;
     points.push_back(point);
@@ -71,7 +74,8 @@ KindTimes fit_kind(const std::vector<Typical>& classes) {
     predicted += point.weight * point.seconds * seconds_for(point.amounts, prices);
   }
   const Seconds scale{measured / predicted};
-  return {scale * prices[1], scale * prices.at(flops), scale * prices.at(bytes), scale * prices[2]};
+  return {scale * prices[1], scale * prices.at(flops), scale * prices.at(bytes), scale * prices[2],
+          scale * prices[4]};
 }
 
 // For kinds that were not measured: the best that any measured one reached. Tensor cores are no
@@ -179,14 +183,16 @@ Terms fit_overhead(std::span<const TrialSums> trials, const MakePoint& make_poin
 
 Overheads fit_overheads(std::span<const TrialSums> trials) {
   const Terms deciding = fit_overhead(trials, [](const TrialSums& sums) {
-    return Point{{static_cast<double>(sums.effort.calls), static_cast<double>(sums.effort.lookups)},
+    return Point{{static_cast<double>(sums.effort.calls), static_cast<double>(sums.effort.lookups),
+                  sums.handovers},
                  sums.trial.decision_s};
   });
   const Terms building = fit_overhead(trials, [](const TrialSums& sums) {
     return Point{{sums.accesses_built, static_cast<double>(sums.trial.windows)},
                  sums.trial.graph_s};
   });
-  return {Seconds{deciding[0]}, Seconds{deciding[1]}, Seconds{building[1]}, Seconds{building[0]}};
+  return {Seconds{deciding[0]}, Seconds{deciding[1]}, Seconds{building[1]}, Seconds{building[0]},
+          Seconds{deciding[2]}};
 }
 
 }  // namespace

@@ -92,8 +92,9 @@ std::string kind_line(const std::string& name, const KindTimes& times) {
   const Seconds none{0};
   if (times.per_flop > none)
     terms.push_back("flop_rate = " + flop_rate(1 / times.per_flop.count()));
-  for (const auto& [key, time] :
-       {std::pair{"memory_rate = ", times.per_byte}, {"cold_rate = ", times.per_cold_byte}}) {
+  for (const auto& [key, time] : {std::pair{"memory_rate = ", times.per_byte},
+                                  {"cold_rate = ", times.per_cold_byte},
+                                  {"foreign_rate = ", times.per_foreign_byte}}) {
     if (time > none) terms.push_back(key + byte_rate(1 / time.count()));
   }
   if (times.per_task > none || terms.empty())
@@ -181,11 +182,11 @@ std::string to_toml(const MachineModel& model, const std::string& description,
       "noise = {:.3g}  # The standard deviation of the logarithm of a task's time.\n"
       "device_noise = {:.3g}  # And of a device's speed from trial to trial.\n{}"
       "\n[overheads]  # The host's time, in the policy and the engine and between windows.\n"
-      "per_call = {}\nper_lookup = {}\nper_window = {}\nper_access_built = {}\n",
+      "per_call = {}\nper_lookup = {}\nper_handover = {}\nper_window = {}\nper_access_built = {}\n",
       escaped(description), escaped(model.basis), model.noise, model.device_noise,
       lacks_peers(rank.machine) ? "peer_links = false\n" : "", time_text(overheads.per_call),
-      time_text(overheads.per_lookup), time_text(overheads.per_window),
-      time_text(overheads.per_access_built));
+      time_text(overheads.per_lookup), time_text(overheads.per_handover),
+      time_text(overheads.per_window), time_text(overheads.per_access_built));
   return text + device_tables(rank) + gpu_links(rank.machine);
 }
 

@@ -17,6 +17,7 @@ void add_to(TaskSums& sums, const TaskSums& more) {
   sums.work.flops += more.work.flops;
   sums.work.bytes += more.work.bytes;
   sums.cold_bytes += more.cold_bytes;
+  sums.foreign_bytes += more.foreign_bytes;
   sums.seconds += more.seconds;
   sums.logs += more.logs;
   sums.squared_logs += more.squared_logs;
@@ -41,7 +42,7 @@ void TrialTally::window_ended(const Graph& graph, const Engine& engine,
   for (const TaskId task : finished_) {
     const DeviceId device = engine.device_of(task);
     add(graph.task(task), device, engine.duration_of(task),
-        caches_.touch(device, cache_, graph.accesses(task), sizes));
+        caches_.touch(device, cache_, graph.task(task).work, graph.accesses(task), sizes));
   }
   finished_.clear();
   for (const TaskId task : graph.ids()) {
@@ -57,19 +58,28 @@ void TrialTally::window_ended(const Graph& graph, const Engine& engine,
 }
 
 void TrialTally::add(const Task& task, DeviceId device, Seconds duration,
-                     sim::CoreCaches::Touched touched) {
+                     const sim::CoreCaches::Misses& misses) {
   const double nominal = nominal_seconds(task.work);
   const double seconds = std::max(duration.count() / machine_.devices()[device].slowdown, instant);
   const double log_ratio = std::log(seconds / nominal);
+  const auto quarters = [&](double bytes) {
+    return static_cast<int>(4 * bytes / (misses.all_bytes + 1));
+  };
   const Key key{device, task.kind, static_cast<int>(std::floor(4 * std::log2(nominal))),
-                static_cast<int>(4 * touched.cold.count / (touched.all.count + 1))};
-  add_to(tasks_[key], {1, task.work, static_cast<double>(touched.cold.count), seconds, log_ratio,
+                quarters(misses.cold_bytes), quarters(misses.foreign_bytes)};
+  add_to(tasks_[key], {1, task.work, misses.cold_bytes, misses.foreign_bytes, seconds, log_ratio,
                        log_ratio * log_ratio});
+  sums_.handovers += static_cast<double>(misses.foreign_tiles);
 }
 
 TaskClass TrialTally::class_of(const Key& key) const {
   const Kind& kind = layout_.kinds[key.kind];
-  return {machine_.devices()[key.device].model, kind.name, kind.arithmetic, key.size, key.coldness};
+  return {machine_.devices()[key.device].model,
+          kind.name,
+          kind.arithmetic,
+          key.size,
+          key.coldness,
+          key.foreignness};
 }
 
 // Against the other devices' mean, which has some noise of its own: the last factor takes that out.

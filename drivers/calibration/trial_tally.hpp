@@ -16,8 +16,10 @@ struct TaskClass {
   std::string model;  // Device::model, which is empty for cores.
   std::string kind;
   Arithmetic arithmetic = Arithmetic::f32;
-  int size = 0;      // Four to each doubling of the nominal time.
-  int coldness = 0;  // In quarters of its tiles' bytes.
+  int size = 0;  // Four to each doubling of the nominal time.
+  // In quarters of its bytes.
+  int coldness = 0;
+  int foreignness = 0;
 
   auto operator<=>(const TaskClass&) const = default;
 };
@@ -27,6 +29,7 @@ struct TaskSums {
   double count = 0;
   Work work;
   double cold_bytes = 0;
+  double foreign_bytes = 0;
   double seconds = 0;
   // Of the logarithm of each task's time over its nominal time.
   double logs = 0;
@@ -46,6 +49,7 @@ struct TrialSums {
   // For each device that has like ones: the logarithm of its times over theirs for like tasks.
   std::vector<double> device_deviations;
   Effort effort;
+  double handovers = 0;
   double accesses_built = 0;
   Trial trial;
 };
@@ -70,13 +74,15 @@ class TrialTally final : public TrialObserver {
     KindId kind;
     int size;
     int coldness;
+    int foreignness;
 
     auto operator<=>(const Key&) const = default;
   };
 
   TaskClass class_of(const Key& key) const;
   std::vector<double> device_deviations(const std::map<TaskClass, TaskSums>& classes) const;
-  void add(const Task& task, DeviceId device, Seconds duration, sim::CoreCaches::Touched touched);
+  void add(const Task& task, DeviceId device, Seconds duration,
+           const sim::CoreCaches::Misses& misses);
 
   const Machine& machine_;
   const Layout& layout_;

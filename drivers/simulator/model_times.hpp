@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "drivers/simulator/core_caches.hpp"
 #include "suite/cost_model.hpp"
 #include "suite/machine_model.hpp"
 #include "suite/workload.hpp"
@@ -42,12 +43,14 @@ class ModelTimes final : public RunTimes {
     return std::max(split(task, device).total(), least_interval(device));
   }
 
-  Seconds per_cold_byte(KindId kind, DeviceId device) const {
-    return rates_[index(device) * kinds_ + index(kind)].per_cold_byte;
+  Seconds of_misses(KindId kind, DeviceId device, const CoreCaches::Misses& misses) const {
+    const Rates& rates = rates_[index(device) * kinds_ + index(kind)];
+    return rates.per_cold_byte * misses.cold_bytes + rates.per_foreign_byte * misses.foreign_bytes;
   }
   bool prices_caches() const {
-    return std::ranges::any_of(rates_,
-                               [](const Rates& rates) { return rates.per_cold_byte > Seconds{0}; });
+    return std::ranges::any_of(rates_, [](const Rates& rates) {
+      return rates.per_cold_byte + rates.per_foreign_byte > Seconds{0};
+    });
   }
 
   // One of each set of devices whose times are all equal.
@@ -60,6 +63,7 @@ class ModelTimes final : public RunTimes {
     double bytes_per_second;
     bool overlap;
     Seconds per_cold_byte{0};
+    Seconds per_foreign_byte{0};
 
     bool operator==(const Rates&) const = default;
   };

@@ -43,7 +43,9 @@ SimulatedRank::SimulatedRank(const World& world, Ownership ownership, Scheduler&
                .telemetry = this,
                .ownership = &ownership_,
                .tiles = world.tiles}) {
-  if (times_.prices_caches()) caches_.emplace(machine_, world.layout.tiles.size());
+  if (times_.prices_caches() || overheads_.per_handover > Seconds{0}) {
+    caches_.emplace(machine_, world.layout.tiles.size());
+  }
   const MachineModel& model = world.fleet.model();
   const std::string prefix = model.ranks.size() > 1 ? fmt::format("rank{}/", index(id_)) : "";
   for (const DeviceId id : machine_.devices().ids()) {
@@ -54,6 +56,7 @@ SimulatedRank::SimulatedRank(const World& world, Ownership ownership, Scheduler&
         world.samples);
     device_luck_.add(
         std::exp(model.device_noise * bell(mix(world.seed, first_device + index(id) + 1))));
+    running_handovers_.add(0);
     device_in_[device.memory] = std::min(device_in_[device.memory], id);
     if (details.power) read_sensors(id, Seconds{0});
   }
@@ -119,6 +122,7 @@ void SimulatedRank::finish_task(DeviceId id) {
   const TaskId task = device.oldest();
   const auto [start, end] = device.running();
   device.finish();
+  owed_for_handovers_ += overheads_.per_handover * static_cast<double>(running_handovers_[id]);
   if (world_.sketch.set_lengths) {
     const Task& details = graph_->task(task);
     world_.sketch.set_lengths({.part = details.part,
@@ -160,7 +164,8 @@ void SimulatedRank::settle(DeviceId first, Seconds asked) {
 void SimulatedRank::pay_for_effort() {
   const Effort effort = engine_.effort();
   const Seconds cost = overheads_.per_call * static_cast<double>(effort.calls - paid_.calls) +
-                       overheads_.per_lookup * static_cast<double>(effort.lookups - paid_.lookups);
+                       overheads_.per_lookup * static_cast<double>(effort.lookups - paid_.lookups) +
+                       std::exchange(owed_for_handovers_, Seconds{0});
   paid_ = effort;
   decision_time_ += cost;
   free_at_ = now_ + cost;
@@ -211,11 +216,12 @@ double SimulatedRank::luck_of(const Task& task, DeviceId device) const {
 }
 
 Seconds SimulatedRank::cold_time(TaskId task, DeviceId device) {
-  if (!caches_) return Seconds{0};
-  const auto touched = caches_->touch(device, devices_[device].model().cache,
-                                      graph_->accesses(task), world_.sizes.sizes());
-  return times_.per_cold_byte(graph_->task(task).kind, device) *
-         static_cast<double>(touched.cold.count);
+  if (!caches_ || machine_.devices()[device].is_gpu()) return Seconds{0};
+  const Task& details = graph_->task(task);
+  const auto misses = caches_->touch(device, devices_[device].model().cache, details.work,
+                                     graph_->accesses(task), world_.sizes.sizes());
+  running_handovers_[device] = misses.foreign_tiles;
+  return times_.of_misses(details.kind, device, misses);
 }
 
 void SimulatedRank::start(const Copy& copy) {

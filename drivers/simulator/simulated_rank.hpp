@@ -103,6 +103,9 @@ class SimulatedRank final : private DataMover, private TelemetrySource {
   Seconds now_{0};
   Seconds free_at_{0};
   Effort paid_;
+  // A device pays for its task's handovers with the decision that follows the task.
+  IdVector<DeviceId, std::uint64_t> running_handovers_;
+  Seconds owed_for_handovers_{0};
   Seconds decision_time_{0};
   // Since when a device has been idle, and no message has come.
   Seconds waiting_since_ = Seconds::max();

@@ -34,6 +34,8 @@ SIZES = {
 # A shared host's speed wanders within seconds, so calibration and live rounds take turns.
 TURNS = 5
 ROUNDS_A_TURN = 3
+# Enough that the model decides an order, and not the luck of its noise.
+SIMULATED_ROUNDS = 20
 MOST_ERROR = 0.10
 
 Row = dict[str, Any]
@@ -84,9 +86,9 @@ def take_turn(program: Path, stem: str, workload: str, machine: str, turn: int) 
     model, live, simulated = (Path(stem + end) for end in [".toml", "-live.h5", "-simulated.h5"])
     podium(program, "calibrate", "-w", small, "-m", machine, "--rounds", 2, "-o", model, "--force")
     run = ["run", "-w", large, *(f"-s{s}" for s in SCHEDULERS), "--force"]
-    run += ["--rounds", str(ROUNDS_A_TURN), "--seed", str(1 + turn * ROUNDS_A_TURN)]
-    podium(program, *run, "-m", machine, "-o", live)
-    podium(program, *run, "-m", model, "--simulate", "-o", simulated)
+    run += ["--seed", str(1 + turn * ROUNDS_A_TURN)]
+    podium(program, *run, "--rounds", ROUNDS_A_TURN, "-m", machine, "-o", live)
+    podium(program, *run, "--rounds", SIMULATED_ROUNDS, "-m", model, "--simulate", "-o", simulated)
     return [live, simulated]
 
 
@@ -96,17 +98,25 @@ def run_case(program: Path, folder: Path, workload: str, machine: str) -> Case:
     turns = [take_turn(program, f"{stem}-{k}", workload, machine, k) for k in range(TURNS)]
     seen, told = ([medians(program, files[side]) for files in turns] for side in range(2))
 
-    def ratio(tops: list[dict[str, float]], top: str, bottoms: list[Row], bottom: str) -> float:
-        return statistics.median(a[top] / b[bottom] for a, b in zip(tops, bottoms, strict=True))
-
     live = {s: comparisons(program, [files[0] for files in turns], s) for s in SCHEDULERS}
+    # Each turn has a machine file of its own, so these cannot be pooled.
+    simulated = {s: [comparisons(program, [files[1]], s) for files in turns] for s in SCHEDULERS}
+
+    def error(scheduler: str) -> float:
+        ratios = (a[scheduler] / b[scheduler] for a, b in zip(told, seen, strict=True))
+        return statistics.median(ratios) - 1
+
+    def pair(one: str, other: str) -> Pair:
+        foreseen = statistics.geometric_mean(turn[one]["speedup"] for turn in simulated[other])
+        return Pair(f"{one} over {other}", live[other][one]["speedup"], foreseen)
+
     return Case(
         workload,
         machine,
-        errors=[ratio(told, s, seen, s) - 1 for s in SCHEDULERS],
+        errors=[error(s) for s in SCHEDULERS],
         drifts=[b[s] / a[s] - 1 for a, b in itertools.pairwise(seen) for s in SCHEDULERS],
         pairs=[
-            Pair(f"{one} over {other}", live[other][one]["speedup"], ratio(told, other, told, one))
+            pair(one, other)
             for one, other in itertools.permutations(SCHEDULERS, 2)
             if live[other][one]["verdict"] == "faster" or live[one][other]["verdict"] == "slower"
         ],

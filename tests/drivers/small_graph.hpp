@@ -16,6 +16,7 @@ class SmallGraph {
     double seconds = 1;  // On a device with no slowdown, by the unfitted cost model.
     std::vector<std::size_t> reads;
     bool updates = true;
+    double bytes = 0;
   };
 
   explicit SmallGraph(std::size_t parts, std::uint64_t tile_bytes = 100,
@@ -41,7 +42,7 @@ class SmallGraph {
     return {phases_.size(), [this](std::size_t phase, PartId part, GraphBuilder& tasks) {
               for (const Step& step : phases_[phase]) {
                 if (step.part != index(part)) continue;
-                tasks.add(KindId{0}, {.flops = step.seconds * 20e9});
+                tasks.add(KindId{0}, {.flops = step.seconds * 20e9, .bytes = step.bytes});
                 for (const std::size_t tile : step.reads) tasks.read(make_id<TileId>(tile));
                 if (step.updates) tasks.update(make_id<TileId>(step.part));
               }

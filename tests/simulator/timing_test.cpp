@@ -184,6 +184,22 @@ TEST(Simulator, DecisionsAndGraphsArePaidFor) {
   EXPECT_EQ(trial.makespan_s, 2 + 3 * 4 + 5 * 0.125 + 3);
 }
 
+TEST(Simulator, ATileFromAnotherCoreCostsTheTaskAndTheEngine) {
+  SmallGraph graph(2, 128);
+  graph.add_phase({{.part = 0, .bytes = 128}});
+  graph.add_phase({{.part = 1, .reads = {0}, .bytes = 256}});
+  const auto makespan = [&](std::size_t cores) {
+    MachineModel model = nominal_model(cpu_machine(cores), 1);
+    model.overheads.per_handover = Seconds{0.25};
+    for (DeviceModel& core : model.shapes.front().devices) {
+      core.kinds["small.step"] = {.per_task = Seconds{1}, .per_foreign_byte = Seconds{1.0 / 32}};
+    }
+    return simulate(graph, model).makespan_s;
+  };
+  EXPECT_EQ(makespan(1), 2);
+  EXPECT_EQ(makespan(2), 2 + 4 + 0.25);
+}
+
 TEST(Simulator, NoiseHasItsDeviationAndEverySchedulerMeetsTheSameLuck) {
   struct Backwards : Scheduler {
     void on_ready(TaskId task, View& view) override {

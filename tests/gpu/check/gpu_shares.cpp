@@ -1,6 +1,6 @@
 // Measures GPU 0's ceilings, and what share of them Podium's kernels reach; see docs/gpu-check.md.
-// With --list it only names the GPUs, and with workloads' names it measures only those. Each line is
-// printed as soon as it is known, so that a run which is cut short still tells something.
+// With --list it only names the GPUs, and with workloads' names it measures only those. Each line
+// is printed as soon as it is known, so that a run which is cut short still tells something.
 #include <dlfcn.h>
 #include <fmt/core.h>
 
