@@ -87,6 +87,7 @@ add_library(podium_training STATIC
 target_link_libraries(podium_training PUBLIC podium_campaign PRIVATE podium_schedulers)
 
 add_library(podium_calibration STATIC
+  calibration/cache_probe.cpp
   calibration/calibration.cpp
   calibration/linear_fit.cpp
   calibration/model_fit.cpp

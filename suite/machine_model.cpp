@@ -23,11 +23,13 @@ std::string figures_of(const DeviceModel& device) {
       fmt::format("device {} {} {} {} {} {};", fmt::join(device.flops_per_second, " "),
                   device.bytes_per_second, device.launch_cost.count(), device.copy_per_byte.count(),
                   device.copy_cost.count(), device.cache.count);
+  if (device.shared_cache != unlimited)
+    text += fmt::format("shared {};", device.shared_cache.count);
   for (const auto& [name, times] : device.kinds) {
     text +=
         fmt::format("kind {} {} {} {} {};", name, times.per_task.count(), times.per_flop.count(),
                     times.per_byte.count(), times.per_cold_byte.count());
-    text += if_any("foreign", times.per_foreign_byte);
+    text += if_any("foreign", times.per_foreign_byte) + if_any("uncached", times.per_uncached_byte);
   }
   for (const auto& [at, slowdown] : device.changes) {
     text += fmt::format("change {} {};", at.count(), slowdown);

@@ -22,10 +22,11 @@ struct KindTimes {
   Seconds per_task{0};
   Seconds per_flop{0};
   Seconds per_byte{0};
-  // For each byte of its tiles that is not in the core's cache, and for each that another core
-  // hands over. Predictions leave them out.
+  // For each byte of its tiles that is not in the core's cache, for each that another core
+  // hands over, and for each that is in no cache. Predictions leave them out.
   Seconds per_cold_byte{0};
   Seconds per_foreign_byte{0};
+  Seconds per_uncached_byte{0};
 };
 
 // From that time on, the device's tasks take that many times as long as at the start.
@@ -58,8 +59,9 @@ struct DeviceModel {
   // For a core, which has no copy engine: its own time for each copy to its memory, and each byte.
   Seconds copy_cost{0};
   Seconds copy_per_byte{0};
-  // A core's own cache.
+  // A core's own cache, and the one that the rank's cores share.
   Bytes cache = unlimited;
+  Bytes shared_cache = unlimited;
   std::vector<SpeedChange> changes;  // In order of time.
   std::optional<PowerModel> power;
 };

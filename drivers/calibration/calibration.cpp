@@ -1,12 +1,12 @@
 #include "drivers/calibration/calibration.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
 
+#include "drivers/calibration/cache_probe.hpp"
 #include "drivers/calibration/model_fit.hpp"
 #include "drivers/live/live_driver.hpp"
 #include "suite/error.hpp"
@@ -14,12 +14,6 @@
 
 namespace podium::calibration {
 namespace {
-
-// The second level: on most processors, the largest that a core has to itself.
-Bytes core_cache() {
-  const long bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
-  return {bytes > 0 ? static_cast<std::uint64_t>(bytes) : 1 << 20};
-}
 
 std::string complaint_about(const Trial& trial) {
   return fmt::format("{} under {} is {}: {}", trial.workload, trial.scheduler,
@@ -38,7 +32,7 @@ Trial run_trial(LiveDriver& driver, Scheduler& scheduler, TrialOptions options, 
 
 // One trial warms the kernels up and teaches the cost model, as in a campaign.
 void watch(LiveDriver& driver, const Plan& plan, const std::string& label, const Layout& layout,
-           std::vector<TrialSums>& trials) {
+           sim::CacheSizes caches, std::vector<TrialSums>& trials) {
   const auto run = [&](const PlannedScheduler& planned, std::int32_t round, TrialTally* tally) {
     return run_trial(driver, *planned.type->make(planned.settings),
                      {.watchdog = plan.watchdog, .warm_up = tally == nullptr, .observer = tally},
@@ -49,7 +43,7 @@ void watch(LiveDriver& driver, const Plan& plan, const std::string& label, const
   run(plan.schedulers.front(), 0, nullptr);
   for (std::int32_t round = 0; round < plan.rounds; ++round) {
     for (const PlannedScheduler& planned : plan.schedulers) {
-      TrialTally tally(driver.machine(), layout, core_cache());
+      TrialTally tally(driver.machine(), layout, caches, trials.size());
       const Trial trial = run(planned, round, &tally);
       trials.push_back(tally.sum_up(trial));
     }
@@ -133,20 +127,21 @@ std::vector<Choice> default_workloads(const Machine& machine) {
 Calibration calibrate(Plan& plan, const Site& site, const Registry& registry,
                       const std::function<void(const std::string&)>& announce) {
   Machine machine = plan.machines.at(0).machine;
+  const sim::CacheSizes caches = measure_caches(
+      static_cast<std::size_t>(std::ranges::count(machine.devices(), false, &Device::is_gpu)));
   std::vector<TrialSums> trials;
   for (const PlannedWorkload& planned : plan.workloads) {
     announce(planned.label);
     const auto workload =
         plan.first_workload ? std::move(plan.first_workload) : plan.make(planned, 1);
     LiveDriver driver(*workload, machine, site.topology(), plan.cuda);
-    watch(driver, plan, planned.label, workload->layout(), trials);
+    watch(driver, plan, planned.label, workload->layout(), caches, trials);
     machine = driver.machine();
   }
   std::vector<double> disturbances(trials.size());
   std::ranges::transform(trials, disturbances.begin(),
                          [](const TrialSums& sums) { return sums.trial.disturbance; });
-  Calibration result{fit_model(machine, core_cache(), trials),
-                     lower_median(std::move(disturbances))};
+  Calibration result{fit_model(machine, caches, trials), lower_median(std::move(disturbances))};
   measure_launches(plan, site, registry, result.model.shapes.at(0));
   return result;
 }

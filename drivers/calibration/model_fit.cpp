@@ -27,6 +27,7 @@ struct Typical {
   Work work;
   double cold_bytes = 0;
   double foreign_bytes = 0;
+  double uncached_bytes = 0;
   double seconds = 0;
   double count = 0;
 };
@@ -42,7 +43,8 @@ Typical typical_of(const std::vector<TaskSums>& trials) {
       },
       std::mem_fn(&TaskSums::count));
   Typical typical{mean_work(middle), middle.cold_bytes / middle.count,
-                  middle.foreign_bytes / middle.count, middle.seconds / middle.count};
+                  middle.foreign_bytes / middle.count, middle.uncached_bytes / middle.count,
+                  middle.seconds / middle.count};
   for (const TaskSums& sums : trials) typical.count += sums.count;
   return typical;
 }
@@ -59,7 +61,7 @@ KindTimes fit_kind(const std::vector<Typical>& classes) {
   const std::size_t bytes = 3 - flops;
   std::vector<Point> points;
   for (const Typical& tasks : classes) {
-    Point point{{0, 1, tasks.cold_bytes, 0, tasks.foreign_bytes},
+    Point point{{0, 1, tasks.cold_bytes, 0, tasks.foreign_bytes, tasks.uncached_bytes},
                 tasks.seconds,
                 tasks.count / tasks.seconds};
     point.amounts.at(flops) = tasks.work.flops;
@@ -74,8 +76,8 @@ KindTimes fit_kind(const std::vector<Typical>& classes) {
     predicted += point.weight * point.seconds * seconds_for(point.amounts, prices);
   }
   const Seconds scale{measured / predicted};
-  return {scale * prices[1], scale * prices.at(flops), scale * prices.at(bytes), scale * prices[2],
-          scale * prices[4]};
+  return {scale * prices[1], scale * prices.at(flops), scale * prices.at(bytes),
+          scale * prices[2], scale * prices[4],        scale * prices[5]};
 }
 
 // For kinds that were not measured: the best that any measured one reached. Tensor cores are no
@@ -197,7 +199,8 @@ Overheads fit_overheads(std::span<const TrialSums> trials) {
 
 }  // namespace
 
-MachineModel fit_model(const Machine& machine, Bytes cache, std::span<const TrialSums> trials) {
+MachineModel fit_model(const Machine& machine, sim::CacheSizes caches,
+                       std::span<const TrialSums> trials) {
   MachineModel model = nominal_model(machine, 1);
   model.basis = "calibrated";
   model.noise = fit_noise(trials);
@@ -209,7 +212,8 @@ MachineModel fit_model(const Machine& machine, Bytes cache, std::span<const Tria
     const auto [entry, is_new] = fitted.try_emplace(device.model);
     if (is_new) entry->second = fit_device(device.model, trials);
     if (is_new && !device.is_gpu()) {
-      entry->second.cache = cache;
+      entry->second.cache = caches.own;
+      entry->second.shared_cache = caches.shared;
       fit_copies(trials, entry->second);
     }
     model.shapes[0].devices[id] = entry->second;

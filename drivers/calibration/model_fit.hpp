@@ -12,6 +12,7 @@
 namespace podium::calibration {
 
 // Of one rank. Devices of one model share their figures, and all cores count as one model.
-MachineModel fit_model(const Machine& machine, Bytes cache, std::span<const TrialSums> trials);
+MachineModel fit_model(const Machine& machine, sim::CacheSizes caches,
+                       std::span<const TrialSums> trials);
 
 }  // namespace podium::calibration

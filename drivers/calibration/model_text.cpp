@@ -94,7 +94,8 @@ std::string kind_line(const std::string& name, const KindTimes& times) {
     terms.push_back("flop_rate = " + flop_rate(1 / times.per_flop.count()));
   for (const auto& [key, time] : {std::pair{"memory_rate = ", times.per_byte},
                                   {"cold_rate = ", times.per_cold_byte},
-                                  {"foreign_rate = ", times.per_foreign_byte}}) {
+                                  {"foreign_rate = ", times.per_foreign_byte},
+                                  {"uncached_rate = ", times.per_uncached_byte}}) {
     if (time > none) terms.push_back(key + byte_rate(1 / time.count()));
   }
   if (times.per_task > none || terms.empty())
@@ -111,6 +112,9 @@ std::string speed_keys(const DeviceModel& model) {
     text += "copy_rate = " + byte_rate(1 / model.copy_per_byte.count()) + "\n";
   }
   if (model.cache != unlimited) text += "cache = " + size_text(model.cache) + "\n";
+  if (model.shared_cache != unlimited) {
+    text += "shared_cache = " + size_text(model.shared_cache) + "\n";
+  }
   const auto& [f32, f64, tf32, f64_matrix] = model.flops_per_second;
   text += fmt::format(
       "# Rough, for kinds that are not listed below: the best that a listed one reached.\n"

@@ -5,12 +5,22 @@
 #include <cmath>
 #include <utility>
 
+#include "drivers/calibration/cache_probe.hpp"
 #include "drivers/engine/graph_cache.hpp"
+#include "suite/hash.hpp"
 
 namespace podium::calibration {
 namespace {
 
 constexpr double instant = 1e-8;
+constexpr std::uint64_t tasks_an_eviction = 6;
+// Beyond it, evicting the tiles would take far longer than the task.
+constexpr double most_evicted_a_byte = 8;
+
+std::span<std::byte> used_bytes(const TaskContext& context, std::size_t number) {
+  const std::size_t tile = index(context.accesses[number].tile);
+  return {context.addresses[tile], context.sizes[tile].used.count};
+}
 
 void add_to(TaskSums& sums, const TaskSums& more) {
   sums.count += more.count;
@@ -18,6 +28,7 @@ void add_to(TaskSums& sums, const TaskSums& more) {
   sums.work.bytes += more.work.bytes;
   sums.cold_bytes += more.cold_bytes;
   sums.foreign_bytes += more.foreign_bytes;
+  sums.uncached_bytes += more.uncached_bytes;
   sums.seconds += more.seconds;
   sums.logs += more.logs;
   sums.squared_logs += more.squared_logs;
@@ -27,8 +38,24 @@ void add_to(TaskSums& sums, const TaskSums& more) {
 
 double nominal_seconds(Work work) { return podium::nominal_seconds(work, instant); }
 
-TrialTally::TrialTally(const Machine& machine, const Layout& layout, Bytes cache)
-    : machine_(machine), layout_(layout), cache_(cache), caches_(machine, layout.tiles.size()) {}
+TrialTally::TrialTally(const Machine& machine, const Layout& layout, sim::CacheSizes capacity,
+                       std::uint64_t seed)
+    : machine_(machine),
+      layout_(layout),
+      capacity_(capacity),
+      seed_(seed),
+      caches_(machine, layout.tiles.size()) {}
+
+bool TrialTally::core_evicts(TaskId task, Work work, const TaskContext& context) const {
+  if (capacity_.shared == unlimited || mix(seed_, index(task)) % tasks_an_eviction != 0)
+    return false;
+  double bytes = 0;
+  for (std::size_t k = 0; k < context.accesses.size(); ++k)
+    bytes += static_cast<double>(used_bytes(context, k).size());
+  if (bytes > most_evicted_a_byte * work.bytes) return false;
+  for (std::size_t k = 0; k < context.accesses.size(); ++k) evict(used_bytes(context, k));
+  return true;
+}
 
 void TrialTally::core_carried(std::size_t copies, Bytes bytes, Seconds time) {
   CopySums& sums = sums_.copies[static_cast<int>(std::bit_width(bytes.count / copies))];
@@ -39,10 +66,17 @@ void TrialTally::core_carried(std::size_t copies, Bytes bytes, Seconds time) {
 
 void TrialTally::window_ended(const Graph& graph, const Engine& engine,
                               std::span<const TileSize> sizes, std::size_t builds) {
-  for (const TaskId task : finished_) {
+  seed_ = mix(seed_, 0);
+  caches_.open_window(graph, sizes);
+  for (const auto& [task, was_evicted] : finished_) {
     const DeviceId device = engine.device_of(task);
-    add(graph.task(task), device, engine.duration_of(task),
-        caches_.touch(device, cache_, graph.task(task).work, graph.accesses(task), sizes));
+    auto misses =
+        caches_.touch(device, capacity_, graph.task(task).work, graph.accesses(task), sizes);
+    if (was_evicted) {
+      misses.cold_bytes = misses.uncached_bytes = misses.all_bytes;
+      misses.foreign_bytes = 0;
+    }
+    add(graph.task(task), device, engine.duration_of(task), misses);
   }
   finished_.clear();
   for (const TaskId task : graph.ids()) {
@@ -65,10 +99,14 @@ void TrialTally::add(const Task& task, DeviceId device, Seconds duration,
   const auto quarters = [&](double bytes) {
     return static_cast<int>(4 * bytes / (misses.all_bytes + 1));
   };
-  const Key key{device, task.kind, static_cast<int>(std::floor(4 * std::log2(nominal))),
-                quarters(misses.cold_bytes), quarters(misses.foreign_bytes)};
-  add_to(tasks_[key], {1, task.work, misses.cold_bytes, misses.foreign_bytes, seconds, log_ratio,
-                       log_ratio * log_ratio});
+  const Key key{device,
+                task.kind,
+                static_cast<int>(std::floor(4 * std::log2(nominal))),
+                quarters(misses.cold_bytes),
+                quarters(misses.foreign_bytes),
+                quarters(misses.uncached_bytes)};
+  add_to(tasks_[key], {1, task.work, misses.cold_bytes, misses.foreign_bytes, misses.uncached_bytes,
+                       seconds, log_ratio, log_ratio * log_ratio});
   sums_.handovers += static_cast<double>(misses.foreign_tiles);
 }
 
@@ -79,7 +117,8 @@ TaskClass TrialTally::class_of(const Key& key) const {
           kind.arithmetic,
           key.size,
           key.coldness,
-          key.foreignness};
+          key.foreignness,
+          key.uncachedness};
 }
 
 // Against the other devices' mean, which has some noise of its own: the last factor takes that out.

@@ -4,6 +4,7 @@
 #include <compare>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "drivers/live/trial_observer.hpp"
@@ -20,6 +21,7 @@ struct TaskClass {
   // In quarters of its bytes.
   int coldness = 0;
   int foreignness = 0;
+  int uncachedness = 0;
 
   auto operator<=>(const TaskClass&) const = default;
 };
@@ -30,6 +32,7 @@ struct TaskSums {
   Work work;
   double cold_bytes = 0;
   double foreign_bytes = 0;
+  double uncached_bytes = 0;
   double seconds = 0;
   // Of the logarithm of each task's time over its nominal time.
   double logs = 0;
@@ -58,10 +61,16 @@ double nominal_seconds(Work work);
 
 class TrialTally final : public TrialObserver {
  public:
-  // Each core has a cache of that size. The machine and the layout must outlive the tally.
-  TrialTally(const Machine& machine, const Layout& layout, Bytes cache);
+  // The machine and the layout must outlive the tally.
+  TrialTally(const Machine& machine, const Layout& layout, sim::CacheSizes capacity,
+             std::uint64_t seed);
 
-  void core_finished(TaskId task) override { finished_.push_back(task); }
+  // For a few tasks, chosen by the seed. So a problem that fits the caches shows what a larger
+  // costs.
+  bool core_evicts(TaskId task, Work work, const TaskContext& context) const override;
+  void core_finished(TaskId task, bool was_evicted) override {
+    finished_.emplace_back(task, was_evicted);
+  }
   void core_carried(std::size_t copies, Bytes bytes, Seconds time) override;
   void window_ended(const Graph& graph, const Engine& engine, std::span<const TileSize> sizes,
                     std::size_t builds) override;
@@ -75,6 +84,7 @@ class TrialTally final : public TrialObserver {
     int size;
     int coldness;
     int foreignness;
+    int uncachedness;
 
     auto operator<=>(const Key&) const = default;
   };
@@ -86,9 +96,10 @@ class TrialTally final : public TrialObserver {
 
   const Machine& machine_;
   const Layout& layout_;
-  Bytes cache_;
+  sim::CacheSizes capacity_;
+  std::uint64_t seed_;
   sim::CoreCaches caches_;
-  std::vector<TaskId> finished_;
+  std::vector<std::pair<TaskId, bool>> finished_;
   std::map<Key, TaskSums> tasks_;
   std::size_t builds_ = 0;
   TrialSums sums_;

@@ -154,16 +154,19 @@ LiveTrial::Job LiveTrial::wait_for_job(Worker& worker) {
 void LiveTrial::run_task(Worker& worker) {
   const Task& task = window_.graph->task(worker.task);
   const Device& device = setup_.machine.devices()[worker.device];
+  const TaskContext context{.part = task.part,
+                            .arguments = task.arguments,
+                            .accesses = window_.graph->accesses(worker.task),
+                            .scratch = worker.scratch.bytes().first(task.scratch.count),
+                            .run_constants = window_.constants,
+                            .addresses = setup_.store.addresses(device.memory),
+                            .sizes = setup_.store.sizes()};
+  worker.was_evicted =
+      setup_.observer != nullptr && setup_.observer->core_evicts(worker.task, task.work, context);
+  if (worker.was_evicted) worker.clock = now();
   const Seconds start = worker.clock;
   Range range(names_, window_.event_for(worker.task, worker.device, start));
-  setup_.layout.kinds[task.kind].cpu_kernel(
-      {.part = task.part,
-       .arguments = task.arguments,
-       .accesses = window_.graph->accesses(worker.task),
-       .scratch = worker.scratch.bytes().first(task.scratch.count),
-       .run_constants = window_.constants,
-       .addresses = setup_.store.addresses(device.memory),
-       .sizes = setup_.store.sizes()});
+  setup_.layout.kinds[task.kind].cpu_kernel(context);
   if (device.slowdown > 1) {
     const Seconds end = start + (now() - start) * device.slowdown;
     for (Spinner spinner; now() < end && !stopping_.load(std::memory_order_relaxed);) {
@@ -222,7 +225,7 @@ LiveTrial::Job LiveTrial::settle(Worker& worker, Job done) {
 }
 
 void LiveTrial::tell_observer(const Worker& worker, Job done) const {
-  if (done == Job::task) setup_.observer->core_finished(worker.task);
+  if (done == Job::task) setup_.observer->core_finished(worker.task, worker.was_evicted);
   if (done != Job::transfer) return;
   Bytes bytes;
   for (const Transfer* transfer : worker.load) bytes += transfer->copy.bytes;

@@ -97,6 +97,7 @@ class LiveTrial final : public Supervised {
     alignas(false_sharing_range) DeviceId device{};
     Seconds clock{0};      // Its latest reading; the time up to it has been charged to something.
     Seconds task_time{0};  // Or the time that it took to carry its load.
+    bool was_evicted = false;  // By the observer, before its last task.
     std::atomic<double> deciding_since = -1;
     DeviceTimes times;
     // Its decisions and its waits for the lock while its GPU was busy, which cost the GPU nothing.

@@ -9,8 +9,11 @@ namespace podium {
 
 class TrialObserver {
  public:
+  // On the task's core, with no lock. It may empty the caches of the task's tiles, and then says
+  // so. That is no part of the task's time.
+  virtual bool core_evicts(TaskId task, Work work, const TaskContext& context) const = 0;
   // These two are called under the engine's lock, on the clock, so they must be quick.
-  virtual void core_finished(TaskId task) = 0;
+  virtual void core_finished(TaskId task, bool was_evicted) = 0;
   virtual void core_carried(std::size_t copies, Bytes bytes, Seconds time) = 0;
   // Off the clock. `builds` counts the graphs built so far, by earlier trials too.
   virtual void window_ended(const Graph& graph, const Engine& engine,

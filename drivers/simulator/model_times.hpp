@@ -45,11 +45,12 @@ class ModelTimes final : public RunTimes {
 
   Seconds of_misses(KindId kind, DeviceId device, const CoreCaches::Misses& misses) const {
     const Rates& rates = rates_[index(device) * kinds_ + index(kind)];
-    return rates.per_cold_byte * misses.cold_bytes + rates.per_foreign_byte * misses.foreign_bytes;
+    return rates.per_cold_byte * misses.cold_bytes + rates.per_foreign_byte * misses.foreign_bytes +
+           rates.per_uncached_byte * misses.uncached_bytes;
   }
   bool prices_caches() const {
     return std::ranges::any_of(rates_, [](const Rates& rates) {
-      return rates.per_cold_byte + rates.per_foreign_byte > Seconds{0};
+      return rates.per_cold_byte + rates.per_foreign_byte + rates.per_uncached_byte > Seconds{0};
     });
   }
 
@@ -64,6 +65,7 @@ class ModelTimes final : public RunTimes {
     bool overlap;
     Seconds per_cold_byte{0};
     Seconds per_foreign_byte{0};
+    Seconds per_uncached_byte{0};
 
     bool operator==(const Rates&) const = default;
   };

@@ -93,6 +93,7 @@ const Graph& SimulatedRank::build_graph(const Window& window) {
 void SimulatedRank::open_window(Seconds now) {
   free_at_ = now_ = now;
   timetable_.open_window(*graph_);
+  if (caches_) caches_->open_window(*graph_, world_.sizes.sizes());
   engine_.open_window(*graph_, now);
   settle(DeviceId{0}, now);
 }
@@ -218,7 +219,8 @@ double SimulatedRank::luck_of(const Task& task, DeviceId device) const {
 Seconds SimulatedRank::cold_time(TaskId task, DeviceId device) {
   if (!caches_ || machine_.devices()[device].is_gpu()) return Seconds{0};
   const Task& details = graph_->task(task);
-  const auto misses = caches_->touch(device, devices_[device].model().cache, details.work,
+  const DeviceModel& model = devices_[device].model();
+  const auto misses = caches_->touch(device, {model.cache, model.shared_cache}, details.work,
                                      graph_->accesses(task), world_.sizes.sizes());
   running_handovers_[device] = misses.foreign_tiles;
   return times_.of_misses(details.kind, device, misses);
