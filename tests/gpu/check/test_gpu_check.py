@@ -92,6 +92,25 @@ def test_a_cuda_error_in_one_problem_is_a_failure_and_the_rest_are_measured(emul
     assert re.search(r"FAILED: .*multiplying two tiles(?s:.*)md.step", output)
 
 
+def test_gpu_shares_measures_only_the_named_workloads():
+    def shares(*workloads):
+        return subprocess.run(
+            [os.environ["GPU_SHARES"], *workloads],
+            env=os.environ | {"PODIUM_TEST_CUDA_MODULE": os.environ["EMULATED_MODULE"]},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+
+    done = shares("jacobi")
+    assert done.returncode == 0
+    assert "jacobi.sweep" in done.stdout
+    assert "md.step" not in done.stdout
+    refused = shares("jacobi", "jacoby")
+    assert (refused.returncode, refused.stdout) == (2, "")
+    assert "usage:" in refused.stderr
+
+
 def test_the_sanitizers_filters_choose_tests(bundle):
     lists = f"for last; do :; done; '{os.environ['GPU_TESTS']}' --gtest_list_tests \"$last\""
     bundle.stand_ins(sanitizer=f"{lists} | grep Tiny && {PASSES}")
