@@ -122,6 +122,7 @@ TaskClass TrialTally::class_of(const Key& key) const {
 }
 
 // Against the other devices' mean, which has some noise of its own: the last factor takes that out.
+// A class says little if either side ran few of it.
 std::vector<double> TrialTally::device_deviations(
     const std::map<TaskClass, TaskSums>& classes) const {
   std::map<DeviceId, TaskSums> devices;
@@ -129,8 +130,9 @@ std::vector<double> TrialTally::device_deviations(
     const TaskSums& all = classes.at(class_of(key));
     if (all.count == own.count) continue;
     const double others = (all.logs - own.logs) / (all.count - own.count);
+    const double weight = all.seconds / all.count * own.count * (1 - own.count / all.count);
     add_to(devices[key.device],
-           {.seconds = own.seconds, .logs = own.seconds * (own.logs / own.count - others)});
+           {.seconds = weight, .logs = weight * (own.logs / own.count - others)});
   }
   const auto count = static_cast<double>(devices.size());
   std::vector<double> deviations;

@@ -109,6 +109,7 @@ DeviceId EngineView::last_device(PartId part) const {
 }
 
 Seconds EngineView::measured_cost(PartId part) const {
+  ++engine_.lookups_;
   return engine_.parts_.last_cost(checked(part));
 }
 

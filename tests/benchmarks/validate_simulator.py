@@ -18,7 +18,7 @@ MACHINES = ["cpu:2", "fast-slow"]
 # Calibration never sees eager or sfc.
 SCHEDULERS = ["round-robin", "eager", "work-stealing", "static", "eft", "sfc"]
 # What both sizes share, the size to calibrate at, and the one to predict, which has 2 to 3.4 times
-# the tasks. The model holds for one size of tile, and on one side of the last-level cache's size.
+# the tasks. The model holds for one size of tile.
 SIZES = {
     "matmul": ("tile=384", "n=1152", "n=1536"),
     "cholesky": ("tile=224", "n=1792", "n=2688"),
@@ -48,6 +48,7 @@ class Pair:
     label: str
     live: float
     simulated: float
+    earlier: float | None  # Live, in another run of this script.
 
     def agrees(self) -> bool:
         return self.simulated > 1
@@ -92,13 +93,22 @@ def take_turn(program: Path, stem: str, workload: str, machine: str, turn: int) 
     return [live, simulated]
 
 
-def run_case(program: Path, folder: Path, workload: str, machine: str) -> Case:
+def live_comparisons(program: Path, stem: Path) -> dict[str, dict[str, Row]]:
+    """By baseline, over all turns."""
+    files = [Path(f"{stem}-{turn}-live.h5") for turn in range(TURNS)]
+    return {s: comparisons(program, files, s) for s in SCHEDULERS}
+
+
+def run_case(
+    program: Path, folder: Path, workload: str, machine: str, earlier: Path | None
+) -> Case:
     print(f"{workload} on {machine}", file=sys.stderr)
     stem = folder / f"{workload}-{machine.replace(':', '')}"
     turns = [take_turn(program, f"{stem}-{k}", workload, machine, k) for k in range(TURNS)]
     seen, told = ([medians(program, files[side]) for files in turns] for side in range(2))
 
-    live = {s: comparisons(program, [files[0] for files in turns], s) for s in SCHEDULERS}
+    live = live_comparisons(program, stem)
+    before = live_comparisons(program, earlier / stem.name) if earlier else None
     # Each turn has a machine file of its own, so these cannot be pooled.
     simulated = {s: [comparisons(program, [files[1]], s) for files in turns] for s in SCHEDULERS}
 
@@ -108,7 +118,8 @@ def run_case(program: Path, folder: Path, workload: str, machine: str) -> Case:
 
     def pair(one: str, other: str) -> Pair:
         foreseen = statistics.geometric_mean(turn[one]["speedup"] for turn in simulated[other])
-        return Pair(f"{one} over {other}", live[other][one]["speedup"], foreseen)
+        then = before[other][one]["speedup"] if before else None
+        return Pair(f"{one} over {other}", live[other][one]["speedup"], foreseen, then)
 
     return Case(
         workload,
@@ -180,6 +191,11 @@ def report(cases: list[Case]) -> bool:
         ],
         *itertools.starmap(summary, groups.items()),
     )
+    earlier = [pair.earlier > 1 for case in cases for pair in case.pairs if pair.earlier]
+    if earlier:
+        print(
+            f"The earlier live runs had the same order in {sum(earlier)} of {len(earlier)} pairs."
+        )
     return not reversals and all(median_error(group) <= MOST_ERROR for group in groups.values())
 
 
@@ -188,10 +204,13 @@ def main() -> int:
     parser.add_argument("podium", type=Path)
     parser.add_argument("folder", type=Path, help="for the machine files and the results")
     parser.add_argument("-w", "--workload", action="append", choices=SIZES, help="default: all")
+    parser.add_argument(
+        "--earlier", type=Path, help="another run's folder, to show how well live runs agree"
+    )
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     cases = [
-        run_case(arguments.podium, arguments.folder, workload, machine)
+        run_case(arguments.podium, arguments.folder, workload, machine, arguments.earlier)
         for machine in MACHINES
         for workload in arguments.workload or SIZES
     ]
