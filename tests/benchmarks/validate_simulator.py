@@ -31,11 +31,12 @@ SIZES = {
     "pagerank": ("tolerance=1e-6", "scale=16,parts=4", "scale=17,parts=8"),
     "taskbench": ("iterations=2000,steps=200", "width=12", "width=24"),
 }
-# A shared host's speed wanders within seconds, so calibration and live rounds take turns.
-TURNS = 5
-ROUNDS_A_TURN = 3
-# Enough that the model decides an order, and not the luck of its noise.
-SIMULATED_ROUNDS = 20
+# A shared host's speed wanders within seconds, so calibration and live rounds take turns. A turn
+# has one live round: those of one launch share a warm-up and the host's state, and a verdict needs
+# rounds that are independent.
+TURNS = 15
+# In each turn. Enough that the model decides an order, and not the luck of its noise.
+SIMULATED_ROUNDS = 8
 MOST_ERROR = 0.10
 
 Row = dict[str, Any]
@@ -87,8 +88,8 @@ def take_turn(program: Path, stem: str, workload: str, machine: str, turn: int) 
     model, live, simulated = (Path(stem + end) for end in [".toml", "-live.h5", "-simulated.h5"])
     podium(program, "calibrate", "-w", small, "-m", machine, "--rounds", 2, "-o", model, "--force")
     run = ["run", "-w", large, *(f"-s{s}" for s in SCHEDULERS), "--force"]
-    run += ["--seed", str(1 + turn * ROUNDS_A_TURN)]
-    podium(program, *run, "--rounds", ROUNDS_A_TURN, "-m", machine, "-o", live)
+    run += ["--seed", str(1 + turn * SIMULATED_ROUNDS)]
+    podium(program, *run, "--rounds", 1, "-m", machine, "-o", live)
     podium(program, *run, "--rounds", SIMULATED_ROUNDS, "-m", model, "--simulate", "-o", simulated)
     return [live, simulated]
 
