@@ -54,6 +54,18 @@ std::string summarise_diffusion(const Model& model) {
                              curve.front(), std::ranges::min(curve));
 }
 
+std::string summarise_finals(const Model& model) {
+  if (!model.arrays.contains("curve.finals")) return "";
+  std::vector<float> figures(2);
+  learning::read_array(model, "curve.finals", figures);
+  const float last = figures.front();
+  const float best = figures.back();
+  return fmt::format(
+      "in the finals, on new episodes\n  that network         {:.4f}{}\n  the last network     "
+      "{:.4f}{}\n",
+      best, best < last ? ", kept" : "", last, best < last ? "" : ", kept");
+}
+
 std::string summarise_mapper(const Model& model) {
   const std::vector<float>& curve = learning::array(model, "curve.validated");
   if (curve.empty()) learning::reject(model, "its curve is empty");
@@ -62,7 +74,8 @@ std::string summarise_mapper(const Model& model) {
   const auto best = std::ranges::min_element(curve);
   return summarise_diffusion(model) +
          fmt::format("  mapper               {:.4f}, at update {}\n", *best,
-                     updates[static_cast<std::size_t>(best - curve.begin())]);
+                     updates[static_cast<std::size_t>(best - curve.begin())]) +
+         summarise_finals(model);
 }
 
 }  // namespace

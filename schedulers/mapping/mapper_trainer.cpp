@@ -81,6 +81,8 @@ class MapperTrainer final : public learning::Trainer {
       curve->resize(updates_at_.size());
       learning::read_array(model, name, *curve);
     }
+    if (model.arrays.contains("curve.finals"))
+      final_figures_ = learning::array(model, "curve.finals");
     scorer_ = Scorer::load(model, "latest.");
     best_ = Scorer::load(model, "best.");
     adam_.restore(model, "adam.", scorer_.network().parameters().size() + feature_count);
@@ -103,6 +105,7 @@ class MapperTrainer final : public learning::Trainer {
     learning::write_array(model, "curve.updates", updates_at_);
     learning::write_array(model, "curve.validated", validated_);
     learning::write_array(model, "curve.explored", explored_);
+    if (!final_figures_.empty()) learning::write_array(model, "curve.finals", final_figures_);
   }
 
   void extend_curve(std::size_t updates, double validated, double explored) {
@@ -198,8 +201,10 @@ class MapperTrainer final : public learning::Trainer {
     const std::vector<double> figures = evaluate(*episodes_, finalists, series);
     best_ =
         finalists[static_cast<std::size_t>(std::ranges::min_element(figures) - figures.begin())];
+    final_figures_ = {static_cast<float>(std::ranges::min(std::span(figures).first(of_last))),
+                      static_cast<float>(figures.back())};
     return fmt::format("; in the finals {:.4f}, against {:.4f} for the best until now",
-                       std::ranges::min(std::span(figures).first(of_last)), figures.back());
+                       final_figures_.front(), final_figures_.back());
   }
 
   std::shared_ptr<Episodes> episodes_;
@@ -220,6 +225,7 @@ class MapperTrainer final : public learning::Trainer {
   std::vector<float> updates_at_;
   std::vector<float> validated_;
   std::vector<float> explored_;
+  std::vector<float> final_figures_;  // The figures of the last network, and of the best before it.
 };
 
 }  // namespace

@@ -58,6 +58,24 @@ def test_the_finals_keep_the_teacher_or_the_last_network_whichever_wins(podium, 
     assert winners == {True, False}
 
 
+def test_the_finals_overturn_a_lucky_validation_and_say_so(podium, tmp_path):
+    podium(f"train diffusion:search=0,validation=1 {FAR} -o rule.h5")
+    training = "mapper:teacher=rule.h5,updates=100,episodes=2,validation=1,rate=0.03"
+    for seed in range(1, 13):  # Which seeds are lucky depends on the processor's arithmetic.
+        done = podium(f"train {training},finals=40 {FAR} --seed {seed} --force -o finals.h5")
+        last, best = arrays(tmp_path / "finals.h5")["arrays/curve.finals"]
+        if last < best and "at update 100" not in done.stdout:
+            break
+    else:
+        pytest.fail("no validation was overturned")
+    assert re.search(rf"the last network +{last:.4f}, kept", done.stdout)
+    podium(f"train {training} {FAR} --seed {seed} -o plain.h5")
+    overturned, plain = (arrays(tmp_path / name) for name in ("finals.h5", "plain.h5"))
+    differing = {name for name in plain if plain[name] != overturned[name]}
+    assert differing
+    assert not any("curve" in name for name in differing)
+
+
 def test_tuning_improves_diffusion(podium):
     podium(f"train diffusion:search=0,validation=1 {FAR} -o first.h5")
     podium(f"train diffusion:search=240,search_episodes=2,validation=8 {FAR} -o tuned.h5")
