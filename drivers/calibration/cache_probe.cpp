@@ -40,14 +40,6 @@ Bytes own_cache() {
   return {bytes > 0 ? static_cast<std::uint64_t>(bytes) : 1 << 20};
 }
 
-bool can_evict() {
-#if defined(__x86_64__)
-  return __builtin_cpu_supports("clflushopt");
-#else
-  return false;
-#endif
-}
-
 double seconds_a_byte(std::span<Line> lines) {
   std::vector<double> times;
   for (int pass = -warming_passes; pass < timed_passes; ++pass) {
@@ -124,11 +116,15 @@ sim::CacheSizes measure_caches(std::size_t cores) {
 }
 
 #if defined(__x86_64__)
+bool can_evict() { return __builtin_cpu_supports("clflushopt"); }
+
 [[gnu::target("clflushopt")]] void evict(std::span<std::byte> bytes) {
   for (std::size_t at = 0; at < bytes.size(); at += line_bytes) _mm_clflushopt(&bytes[at]);
   _mm_mfence();
 }
 #else
+bool can_evict() { return false; }
+
 void evict(std::span<std::byte> /*bytes*/) {}
 #endif
 

@@ -24,7 +24,8 @@ Bytes fit_shared_cache(std::span<const Sweep> sweeps);
 // priced.
 sim::CacheSizes measure_caches(std::size_t cores);
 
-// Sends the bytes to memory, out of every core's caches. Only for a limited shared size.
+bool can_evict();
+// Sends the bytes to memory, out of every core's caches. Only where can_evict().
 void evict(std::span<std::byte> bytes);
 
 }  // namespace podium::calibration

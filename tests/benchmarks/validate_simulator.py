@@ -59,9 +59,12 @@ class Pair:
 class Case:
     workload: str
     machine: str
-    errors: list[float]  # By scheduler: the simulated median over the live one, less 1.
-    # The same for each turn's live median over the turn's before: what no model could foresee.
-    drifts: list[float]
+    # By scheduler: the median over the turns of the simulated makespan over the live one, less 1.
+    errors: list[float]
+    # For each turn and scheduler, against the live median of the other turns: the error of that
+    # turn's calibration alone, and of its live round.
+    lone_errors: list[float]
+    live_errors: list[float]
     pairs: list[Pair]
 
 
@@ -105,17 +108,24 @@ def run_case(
 ) -> Case:
     print(f"{workload} on {machine}", file=sys.stderr)
     stem = folder / f"{workload}-{machine.replace(':', '')}"
+    before = live_comparisons(program, earlier / stem.name) if earlier else None
     turns = [take_turn(program, f"{stem}-{k}", workload, machine, k) for k in range(TURNS)]
     seen, told = ([medians(program, files[side]) for files in turns] for side in range(2))
 
     live = live_comparisons(program, stem)
-    before = live_comparisons(program, earlier / stem.name) if earlier else None
     # Each turn has a machine file of its own, so these cannot be pooled.
     simulated = {s: [comparisons(program, [files[1]], s) for files in turns] for s in SCHEDULERS}
 
     def error(scheduler: str) -> float:
         ratios = (a[scheduler] / b[scheduler] for a, b in zip(told, seen, strict=True))
         return statistics.median(ratios) - 1
+
+    def against_other_turns(turns: list[dict[str, float]]) -> list[float]:
+        return [
+            own[s] / statistics.median(other[s] for other in seen[:k] + seen[k + 1 :]) - 1
+            for k, own in enumerate(turns)
+            for s in SCHEDULERS
+        ]
 
     def pair(one: str, other: str) -> Pair:
         foreseen = statistics.geometric_mean(turn[one]["speedup"] for turn in simulated[other])
@@ -126,7 +136,8 @@ def run_case(
         workload,
         machine,
         errors=[error(s) for s in SCHEDULERS],
-        drifts=[b[s] / a[s] - 1 for a, b in itertools.pairwise(seen) for s in SCHEDULERS],
+        lone_errors=against_other_turns(told),
+        live_errors=against_other_turns(seen),
         pairs=[
             pair(one, other)
             for one, other in itertools.permutations(SCHEDULERS, 2)
@@ -153,8 +164,9 @@ def summary(machine: str, cases: list[Case]) -> list[str]:
     worst = max(abs(error) for case in cases for error in case.errors)
     pairs = [pair for case in cases for pair in case.pairs]
     large = [pair for pair in pairs if pair.live > 1 + MOST_ERROR]
-    drift = statistics.median(abs(drift) for case in cases for drift in case.drifts)
-    figures = [f"{median_error(cases):.1%}", f"{worst:.0%}", f"{drift:.1%}"]
+    lone = statistics.median(abs(error) for case in cases for error in case.lone_errors)
+    live = statistics.median(abs(error) for case in cases for error in case.live_errors)
+    figures = [f"{median_error(cases):.1%}", f"{worst:.0%}", f"{lone:.1%}", f"{live:.1%}"]
     return [machine, *figures, *map(agreement, [pairs, large])]
 
 
@@ -186,7 +198,8 @@ def report(cases: list[Case]) -> bool:
             "machine",
             "median error",
             "worst",
-            "live drift",
+            "one calibration",
+            "one live round",
             "same order",
             "where the gap is over 10%",
         ],

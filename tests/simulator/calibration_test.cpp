@@ -85,6 +85,47 @@ TEST(ModelFit, PricesWhatPassesBetweenCoresApartFromOtherMisses) {
   EXPECT_THAT(model.overheads.per_handover.count(), near(50e-9));
 }
 
+TEST(ModelFit, PricesMemoryFromTheTasksWhoseTilesWereEvicted) {
+  TrialSums sums;
+  for (const auto& [cold, uncached] : {std::pair{0, 0}, {1, 0}, {1, 1}}) {
+    sums.tasks[{.kind = "sweep", .coldness = 3 * cold, .uncachedness = 3 * uncached}] = {
+        .count = 1,
+        .work = {0, 1e6},
+        .cold_bytes = cold * 1e6,
+        .uncached_bytes = uncached * 1e6,
+        .seconds = 1e6 / 20e9 + cold * 1e6 / 30e9 + uncached * 1e6 / 5e9};
+  }
+  const MachineModel model =
+      fit_model(cpu_machine(1), {Bytes{1 << 20}, Bytes{1 << 24}}, {&sums, 1});
+  const DeviceModel& core = model.shapes.at(0).devices.front();
+  EXPECT_EQ(core.shared_cache, Bytes{1 << 24});
+  EXPECT_THAT(core.kinds.at("sweep").per_cold_byte.count(), near(1 / 30e9));
+  EXPECT_THAT(core.kinds.at("sweep").per_uncached_byte.count(), near(1 / 5e9));
+}
+
+TEST(TrialTally, EvictsForOneTaskInSixIfThatIsWorthWhileAndKeepsTheData) {
+  if (!can_evict()) GTEST_SKIP() << "this processor cannot evict";
+  const Machine machine = cpu_machine(1);
+  const Layout layout;
+  std::vector tile(1000, std::byte{7});
+  const Access access{TileId{0}, no_id<TaskId>, AccessMode::update};
+  const std::array addresses{tile.data()};
+  std::array sizes{TileSize{Bytes{1000}, Bytes{1000}}};
+  const TaskContext context{.accesses = {&access, 1}, .addresses = addresses, .sizes = sizes};
+  const auto evictions = [&](Bytes shared, double bytes_of_work) {
+    const TrialTally tally(machine, layout, {Bytes{1 << 20}, shared}, 1);
+    int count = 0;
+    for (const TaskId task : IdRange<TaskId>(6000)) {
+      if (tally.core_evicts(task, {.bytes = bytes_of_work}, context)) ++count;
+    }
+    return count;
+  };
+  EXPECT_NEAR(evictions(Bytes{1 << 24}, 1000), 1000, 100);
+  EXPECT_EQ(evictions(Bytes{1 << 24}, 100), 0);
+  EXPECT_EQ(evictions(unlimited, 1000), 0);
+  EXPECT_THAT(tile, testing::Each(std::byte{7}));
+}
+
 // Hits take 9 ps a byte, and misses that much more.
 std::vector<Sweep> sweeps_of(double capacity, double extra) {
   std::vector<Sweep> sweeps;

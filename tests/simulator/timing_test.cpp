@@ -200,6 +200,33 @@ TEST(Simulator, ATileFromAnotherCoreCostsTheTaskAndTheEngine) {
   EXPECT_EQ(makespan(2), 2 + 4 + 0.25);
 }
 
+TEST(Simulator, ATaskPaysForWhatTheSharedCacheCannotKeep) {
+  SmallGraph graph(2, 128);
+  graph.add_phase({{.part = 0, .bytes = 128}, {.part = 1, .bytes = 128}});
+  const auto makespan = [&](Bytes shared) {
+    MachineModel model = nominal_model(cpu_machine(1), 1);
+    first_device(model).shared_cache = shared;
+    first_device(model).kinds["small.step"] = {.per_task = Seconds{1},
+                                               .per_uncached_byte = Seconds{1.0 / 32}};
+    return simulate(graph, model).makespan_s;
+  };
+  EXPECT_EQ(makespan(Bytes{256}), 2);
+  EXPECT_EQ(makespan(Bytes{64}), 2 + 2 * 3);  // Three quarters of each tile.
+}
+
+TEST(Simulator, ALookAtAMeasuredCostIsPaidFor) {
+  struct Curious : ByPart {
+    void on_window(View& view) override {
+      for (int look = 0; look < 3; ++look) static_cast<void>(view.measured_cost(PartId{0}));
+      ByPart::on_window(view);
+    }
+  };
+  MachineModel model = nominal_model(cpu_machine(1), 1);
+  model.overheads.per_lookup = Seconds{0.25};
+  EXPECT_EQ(simulate<Curious>(independent(1), model).makespan_s,
+            simulate(independent(1), model).makespan_s + 0.75);
+}
+
 TEST(Simulator, NoiseHasItsDeviationAndEverySchedulerMeetsTheSameLuck) {
   struct Backwards : Scheduler {
     void on_ready(TaskId task, View& view) override {
