@@ -80,8 +80,8 @@ def comparisons(program: Path, files: list[Path], baseline: str) -> dict[str, Ro
     return {row["scheduler"]: row for row in json.loads(text)["comparisons"]}
 
 
-def medians(program: Path, file: Path) -> dict[str, float]:
-    return {s: row["median"] for s, row in comparisons(program, [file], SCHEDULERS[0]).items()}
+def medians(rows: dict[str, Row]) -> dict[str, float]:
+    return {s: row["median"] for s, row in rows.items()}
 
 
 def take_turn(program: Path, stem: str, workload: str, machine: str, turn: int) -> list[Path]:
@@ -110,11 +110,12 @@ def run_case(
     stem = folder / f"{workload}-{machine.replace(':', '')}"
     before = live_comparisons(program, earlier / stem.name) if earlier else None
     turns = [take_turn(program, f"{stem}-{k}", workload, machine, k) for k in range(TURNS)]
-    seen, told = ([medians(program, files[side]) for files in turns] for side in range(2))
 
     live = live_comparisons(program, stem)
     # Each turn has a machine file of its own, so these cannot be pooled.
     simulated = {s: [comparisons(program, [files[1]], s) for files in turns] for s in SCHEDULERS}
+    seen = [medians(comparisons(program, [files[0]], SCHEDULERS[0])) for files in turns]
+    told = [medians(rows) for rows in simulated[SCHEDULERS[0]]]
 
     def error(scheduler: str) -> float:
         ratios = (a[scheduler] / b[scheduler] for a, b in zip(told, seen, strict=True))
