@@ -52,6 +52,19 @@ std::optional<TaskId> StealQueues::steal(DeviceId thief, const View& view) {
   return {};
 }
 
+bool StealQueues::awaits_thief(DeviceId owner, const View& view) const {
+  if (uniform_ || queues_[owner].heap.size() != 1) return false;
+  const TaskId task = queues_[owner].heap.front().task;
+  return std::ranges::any_of(view.devices(), [&](DeviceId thief) {
+    if (view.speed(thief) <= view.speed(owner)) return false;
+    const Seconds owner_free = view.free_at(owner);
+    if (owner_free <= view.now() || !fits(view, task, thief)) return false;
+    const Seconds thief_runs_dry = view.free_at(thief) + queues_[thief].backlog;
+    return thief_runs_dry + view.transfer_time(task, thief) + view.run_time(task, thief) <
+           owner_free + view.run_time(task, owner);
+  });
+}
+
 std::optional<TaskId> StealQueues::steal_if_it_pays(DeviceId thief, DeviceId victim,
                                                     const View& view) {
   Queue& queue = queues_[victim];

@@ -23,6 +23,8 @@ class WorkStealing final : public StartsInBlocks {
   }
 
   std::optional<TaskId> on_request(DeviceId device, View& view) override {
+    // Or a part that a slow device once stole could never be stolen back.
+    if (queues_.awaits_thief(device, view)) return {};
     if (const auto task = queues_.pop(device, view)) return task;
     return queues_.steal(device, view);
   }

@@ -90,6 +90,21 @@ TEST(WorkStealing, ASlowThiefLeavesWhatItWouldFinishLate) {
               ElementsAre(0, 0, 0));
 }
 
+// Parts 9 to 11 start on the slow device, which asks for the third a second before the other is
+// ready to steal. Taking it would end the window at 9.
+TEST(WorkStealing, ASlowOwnerLeavesItsLastTaskToAFasterThief) {
+  SmallGraph graph(12);
+  graph.add_phase({{0}, {1}, {2}, {3}, {4}, {9}, {10}, {11}});
+  EXPECT_NEAR(run("work-stealing", graph, private_machine({1, 3}, free_link)).makespan, 6, close);
+}
+
+// The fast device has as much as it can do, so each upload but the first is hidden by a task.
+TEST(WorkStealing, ASlowOwnerFetchesAheadWhatNoThiefWouldFinishSooner) {
+  const Outcome outcome =
+      run("work-stealing", independent_chains(12, 1), private_machine({1, 3}, 0.5));
+  EXPECT_NEAR(outcome.makespan, 9.5, close);
+}
+
 TEST(Static, BlocksAreCompact) {
   EXPECT_THAT(run("static", independent_chains(16, 1, 4), cpu_machine(4)).devices(),
               ElementsAre(0, 0, 2, 2, 0, 0, 2, 2, 1, 1, 3, 3, 1, 1, 3, 3));
