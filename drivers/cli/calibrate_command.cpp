@@ -82,8 +82,9 @@ int calibrate_on(mpi::Job& job, const RunRequest& request, const Registry& regis
   experiment.schedulers = calibration::schedulers_to_watch();
   Plan plan = make_plan(experiment, registry, site);
 
-  std::vector<std::string> remarks{fmt::format(
-      "Measured by podium {} calibrate, in {} rounds of:", podium_version(), plan.rounds)};
+  std::vector<std::string> remarks{
+      fmt::format("Measured by podium {} calibrate, in {} round{} of:", podium_version(),
+                  plan.rounds, plan.rounds == 1 ? "" : "s")};
   const auto result = calibration::calibrate(plan, site, registry, [&](const std::string& name) {
     std::cerr << fmt::format("[{}/{}] {} on {}\n", remarks.size(), plan.workloads.size(), name,
                              label);
