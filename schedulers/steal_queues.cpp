@@ -54,14 +54,20 @@ std::optional<TaskId> StealQueues::steal(DeviceId thief, const View& view) {
 
 bool StealQueues::awaits_thief(DeviceId owner, const View& view) const {
   if (uniform_ || queues_[owner].heap.size() != 1) return false;
+  const Seconds owner_free = view.free_at(owner);
+  if (owner_free <= view.now()) return false;
   const TaskId task = queues_[owner].heap.front().task;
-  return std::ranges::any_of(view.devices(), [&](DeviceId thief) {
+  std::optional<Seconds> owner_done;
+  // The tests that cost lookups come last.
+  return std::ranges::any_of(view.devices_for(task), [&](DeviceId thief) {
     if (view.speed(thief) <= view.speed(owner)) return false;
-    const Seconds owner_free = view.free_at(owner);
-    if (owner_free <= view.now() || !fits(view, task, thief)) return false;
-    const Seconds thief_runs_dry = view.free_at(thief) + queues_[thief].backlog;
-    return thief_runs_dry + view.transfer_time(task, thief) + view.run_time(task, thief) <
-           owner_free + view.run_time(task, owner);
+    if (!owner_done) owner_done = owner_free + view.run_time(task, owner);
+    const Seconds spare = *owner_done - view.free_at(thief) - queues_[thief].backlog;
+    if (spare <= Seconds{0}) return false;
+    const Seconds for_copies = spare - view.run_time(task, thief);
+    // A thief that had to evict would pay for the part again in every step.
+    return for_copies > Seconds{0} && view.transfer_time(task, thief) < for_copies &&
+           view.missing_bytes(task, thief) <= view.free_bytes(view.memory(thief));
   });
 }
 

@@ -23,8 +23,8 @@ class StealQueues {
   void push(TaskId task, DeviceId device, double priority, const View& view);
   std::optional<TaskId> pop(DeviceId device, const View& view);
   std::optional<TaskId> steal(DeviceId thief, const View& view);
-  // Whether the owner is busy, and has one task left that a faster device would finish sooner. A
-  // task that a device has taken ahead of time cannot be stolen, so that one had better wait.
+  // Whether the owner is busy, and has one task left that a faster device has room for and would
+  // finish sooner. A task that a device has taken ahead of time cannot be stolen.
   bool awaits_thief(DeviceId owner, const View& view) const;
 
   // Whether all devices have the same speed and memory.

@@ -98,6 +98,30 @@ TEST(WorkStealing, ASlowOwnerLeavesItsLastTaskToAFasterThief) {
   EXPECT_NEAR(run("work-stealing", graph, private_machine({1, 3}, free_link)).makespan, 6, close);
 }
 
+// The slow device steals two of nine parts. With a third of its own it would need 9.6.
+TEST(WorkStealing, ASlowDeviceGivesUpAPartWhenItsTheftsNoLongerPay) {
+  SmallGraph nine(12);
+  nine.add_phase({{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}});
+  SmallGraph ten(12);
+  ten.add_phase({{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}});
+  const Machine machine = private_machine({1, 3.2}, free_link);
+  const auto policy = make_scheduler("work-stealing");
+  AuditedDriver driver(nine.layout, machine, *policy);
+  driver.run(nine.window());
+  EXPECT_NEAR(driver.now().count(), 7, close);
+  driver.run(ten.window());
+  EXPECT_NEAR(driver.now().count(), 7 + 8, close);
+}
+
+// The fast device holds two tiles, and has both places taken when the slow one asks.
+TEST(WorkStealing, ASlowOwnerDoesNotWaitForAThiefWithNoRoom) {
+  SmallGraph graph(12);
+  graph.add_phase({{0}, {1}, {2}, {3}, {4}, {9}, {10}, {11}});
+  const Outcome outcome =
+      run("work-stealing", graph, private_machine({1, 3}, free_link, Bytes{200}));
+  EXPECT_EQ(std::ranges::count(outcome.devices(), 1), 3);
+}
+
 // The fast device has as much as it can do, so each upload but the first is hidden by a task.
 TEST(WorkStealing, ASlowOwnerFetchesAheadWhatNoThiefWouldFinishSooner) {
   const Outcome outcome =
