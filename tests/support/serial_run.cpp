@@ -212,7 +212,10 @@ SerialRun run_serially(Workload& workload, std::uint64_t seed, const AfterKernel
       if (!is_new && window->reweigh) entry->second.reweigh(*window);
       graph = entry->second;
     }
-    for (const TaskId task : graph.ids()) run_task(layout, graph, task, *run, tiles, after);
+    for (const TaskId task : graph.ids()) {
+      run_task(layout, graph, task, *run, tiles, after);
+      result.declared.push_back(graph.task(task).work);
+    }
     ++result.windows;
     result.tasks += graph.size();
     result.peak_bytes = std::max(result.peak_bytes, tiles.total);

@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "suite/workload.hpp"
 
@@ -20,6 +21,7 @@ struct SerialRun {
   std::size_t windows = 0;
   std::size_t tasks = 0;
   Bytes peak_bytes;
+  std::vector<Work> declared;  // Of each task, in the order of running.
 };
 
 // Called after each kernel, so that a test can plant a fault.

@@ -86,6 +86,7 @@ class Rounds final : public Run {
     for (const Progress& part : progress_) {
       total_.frontier += part.frontier;
       total_.frontier_arcs += part.frontier_arcs;
+      total_.reached += part.reached;
       total_.reached_arcs += part.reached_arcs;
       total_.level = std::max(total_.level, part.level);
     }

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <map>
 #include <set>
+#include <utility>
 
 #include "suite/hash.hpp"
 #include "tests/support/errors.hpp"
@@ -61,6 +63,43 @@ TEST(Bfs, GoesBottomUpAndSkipsMostArcsOfAKroneckerGraph) {
   EXPECT_EQ(check.name, "level-validation");
   EXPECT_THAT(kinds, Contains("bfs.bottom_up"));
   EXPECT_LT(output(check.outputs, "edges_visited"), output(check.outputs, "arcs") / 4);
+}
+
+// For each bottom-up level, the cache lines that its tasks declared, over the rows and arcs that
+// they then looked at.
+std::vector<double> declared_over_counted(const std::string& settings) {
+  constexpr double line = 64;
+  std::map<PartId, bfs::Tally> tallies;
+  std::map<bfs::Level, double> counted;
+  std::map<bfs::Level, double> declared;
+  std::map<std::size_t, bfs::Level> level_of_task;
+  std::size_t tasks = 0;
+  const SerialRun run = search(settings, [&](const Kind& kind, const TaskContext& task) {
+    const bfs::State state(task);
+    const bfs::Tally before = std::exchange(tallies[task.part], *state.tally);
+    if (kind.name == "bfs.bottom_up") {
+      level_of_task[tasks] = state.tally->level;
+      counted[state.tally->level] +=
+          std::max(0.0, static_cast<double>(state.shape.entered) - before.tail) +
+          static_cast<double>(state.tally->edges_visited - before.edges_visited) +
+          2.0 * sizeof(bfs::Word) * state.shape.words() / line;
+    }
+    ++tasks;
+  });
+  for (const auto& [task, level] : level_of_task)
+    declared[level] += run.declared[task].bytes / line;
+  std::vector<double> ratios;
+  ratios.reserve(counted.size());
+  for (const auto& [level, lines] : counted) ratios.push_back(declared[level] / lines);
+  return ratios;
+}
+
+TEST(Bfs, ABottomUpLevelDeclaresAboutWhatItLooksAt) {
+  for (const char* graph : {"scale=13", "graph=uniform,scale=13,edge_factor=2"}) {
+    const std::vector<double> ratios = declared_over_counted(graph);
+    EXPECT_GE(ratios.size(), 3U) << graph;
+    EXPECT_THAT(ratios, testing::Each(testing::DoubleNear(1, 0.3))) << graph;
+  }
 }
 
 // Each is compared with the reference by its check.
