@@ -7,13 +7,10 @@
 #include <map>
 
 #include "suite/control.hpp"
+#include "suite/plural.hpp"
 
 namespace podium {
 namespace {
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 const Comparison* baseline_of(const ComparisonGroup& group) {
   const auto row = std::ranges::find(group.rows, Verdict::baseline, &Comparison::verdict);

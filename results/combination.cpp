@@ -13,6 +13,7 @@
 #include "results/table_bytes.hpp"
 #include "results/tabulate.hpp"
 #include "suite/error.hpp"
+#include "suite/plural.hpp"
 #include "suite/text.hpp"
 
 namespace podium {
@@ -171,8 +172,8 @@ void warn_of_gaps(const std::vector<MergeInput>& inputs,
     const bool is_study = descriptions.size() > 1;
     all.warnings.push_back(
         fmt::format("{}{}{}only {} of {} rounds are complete; {}",
-                    is_study ? fmt::format("on {} rank{}, ", ranks, ranks == 1 ? "" : "s") : "",
-                    missing, missing.empty() ? "" : ", and ", complete, wanted,
+                    is_study ? fmt::format("on {}, ", counted(ranks, "rank")) : "", missing,
+                    missing.empty() ? "" : ", and ", complete, wanted,
                     is_study ? "finish that job and merge again"
                              : "'podium run --resume' on the merged file runs the rest"));
   }

@@ -10,6 +10,7 @@
 #include "suite/error.hpp"
 #include "suite/hash.hpp"
 #include "suite/machine_model.hpp"
+#include "suite/plural.hpp"
 #include "suite/spec.hpp"
 #include "suite/text.hpp"
 #include "suite/toml_file.hpp"
@@ -109,8 +110,8 @@ void size_for(std::int64_t nodes, Choice& workload) {
   if (workload.series.empty()) return;
   const auto found = workload.label_by_nodes.find(nodes);
   if (found == workload.label_by_nodes.end()) {
-    throw InputError(fmt::format("{}{} has no size for {} node{}", workload.origin,
-                                 in_quotes(workload.series), nodes, nodes == 1 ? "" : "s"));
+    throw InputError(fmt::format("{}{} has no size for {}", workload.origin,
+                                 in_quotes(workload.series), counted(nodes, "node")));
   }
   workload.label = found->second;
 }

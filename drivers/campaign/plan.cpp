@@ -13,6 +13,7 @@
 #include "suite/control.hpp"
 #include "suite/error.hpp"
 #include "suite/machine_file.hpp"
+#include "suite/plural.hpp"
 #include "suite/text.hpp"
 
 namespace podium {
@@ -195,8 +196,8 @@ std::string description_of(const PlannedMachine& planned) {
   if (planned.pipeline) return fmt::format("machine    {}: the pipeline model\n", planned.label);
   const Machine& machine = planned.machine;
   std::string text =
-      fmt::format("machine    {}: {} device{}, {}", planned.label, machine.devices().size(),
-                  machine.devices().size() == 1 ? "" : "s", to_string(planned.mode));
+      fmt::format("machine    {}: {}, {}", planned.label,
+                  counted(machine.devices().size(), "device"), to_string(planned.mode));
   if (planned.model) text += fmt::format(" ({})", planned.model->basis);
   if (planned.model && planned.model->ranks.size() > 1) {
     text += fmt::format(", on the first of {} ranks", planned.model->ranks.size());

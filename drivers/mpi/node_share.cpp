@@ -11,6 +11,7 @@
 
 #include "drivers/mpi/launcher.hpp"
 #include "drivers/mpi/wire.hpp"
+#include "suite/plural.hpp"
 
 namespace podium::mpi {
 namespace {
@@ -96,8 +97,7 @@ GpuSurvey share_gpus(Job& job, GpuSurvey survey) {
   if (seen == 0) return survey;
   const auto first = survey.gpus.begin() + static_cast<std::ptrdiff_t>(slice.first);
   return {.gpus = {first, first + static_cast<std::ptrdiff_t>(slice.count)},
-          .why_none = fmt::format("earlier ranks on this node have taken its {} GPU{}", seen,
-                                  seen == 1 ? "" : "s"),
+          .why_none = "earlier ranks on this node have taken its " + counted(seen, "GPU"),
           .first = slice.first};
 }
 
