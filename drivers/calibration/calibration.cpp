@@ -127,8 +127,9 @@ std::vector<Choice> default_workloads(const Machine& machine) {
 Calibration calibrate(Plan& plan, const Site& site, const Registry& registry,
                       const std::function<void(const std::string&)>& announce) {
   Machine machine = plan.machines.at(0).machine;
-  const sim::CacheSizes caches = measure_caches(
-      static_cast<std::size_t>(std::ranges::count(machine.devices(), false, &Device::is_gpu)));
+  const auto cores =
+      static_cast<std::size_t>(std::ranges::count(machine.devices(), false, &Device::is_gpu));
+  const sim::CacheSizes caches = measure_caches(cores);
   std::vector<TrialSums> trials;
   for (const PlannedWorkload& planned : plan.workloads) {
     announce(planned.label);
@@ -141,7 +142,8 @@ Calibration calibrate(Plan& plan, const Site& site, const Registry& registry,
   std::vector<double> disturbances(trials.size());
   std::ranges::transform(trials, disturbances.begin(),
                          [](const TrialSums& sums) { return sums.trial.disturbance; });
-  Calibration result{fit_model(machine, caches, trials), lower_median(std::move(disturbances))};
+  Calibration result{fit_model(machine, caches, trials), lower_median(std::move(disturbances)),
+                     cores > 0 && caches.shared == unlimited};
   measure_launches(plan, site, registry, result.model.shapes.at(0));
   return result;
 }

@@ -20,6 +20,8 @@ struct Calibration {
   MachineModel model;
   // The median over the trials of Trial::disturbance.
   double disturbance = 0;
+  // It has cores, and what they pay for going to memory is not priced.
+  bool lacks_shared_cache = false;
 };
 
 // Between them, these use every device, and leave tiles both warm and cold.

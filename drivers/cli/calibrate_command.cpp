@@ -13,6 +13,7 @@
 #include "results/provenance.hpp"
 #include "results/saving.hpp"
 #include "suite/machine_file.hpp"
+#include "suite/plural.hpp"
 #include "suite/text.hpp"
 
 namespace podium {
@@ -69,6 +70,10 @@ std::vector<std::string> warnings_about(const calibration::Calibration& result, 
         fmt::format("other processes took {:.0f}% of a worker's time, so the figures are too slow",
                     100 * result.disturbance));
   }
+  if (result.lacks_shared_cache) {
+    warnings.emplace_back(
+        "no shared cache could be measured, so larger problems may be predicted too fast");
+  }
   return warnings;
 }
 
@@ -82,9 +87,8 @@ int calibrate_on(mpi::Job& job, const RunRequest& request, const Registry& regis
   experiment.schedulers = calibration::schedulers_to_watch();
   Plan plan = make_plan(experiment, registry, site);
 
-  std::vector<std::string> remarks{
-      fmt::format("Measured by podium {} calibrate, in {} round{} of:", podium_version(),
-                  plan.rounds, plan.rounds == 1 ? "" : "s")};
+  std::vector<std::string> remarks{fmt::format("Measured by podium {} calibrate, in {} of:",
+                                               podium_version(), counted(plan.rounds, "round"))};
   const auto result = calibration::calibrate(plan, site, registry, [&](const std::string& name) {
     std::cerr << fmt::format("[{}/{}] {} on {}\n", remarks.size(), plan.workloads.size(), name,
                              label);

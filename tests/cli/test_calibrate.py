@@ -14,6 +14,8 @@ def test_the_file_describes_the_machine_and_serves_live_and_simulated(podium, tm
     fast, slow = model["device"]
     assert (fast["name"], slow["slowdown"], slow["link_rate"]) == ("fast", 3, "8 GB/s")
     assert {kind.partition(".")[0] for kind in fast["kinds"]} == {"matmul", "jacobi"}
+    # Which of the two holds depends on the processor.
+    assert ("shared_cache" in fast) != ("no shared cache" in (tmp_path / "m.toml").read_text())
 
     run = "run -w jacobi:n=96,tile=16,steps=4 -w md:cells=4,steps=2 -s eft --rounds 1 --force"
     notes = podium(f"{run} -m m.toml --simulate -o out.h5").stderr
@@ -28,7 +30,8 @@ def test_the_file_describes_the_machine_and_serves_live_and_simulated(podium, tm
 def test_a_gpu_can_be_simulated_once_it_has_been_calibrated(emulated, tmp_path):
     run = "run -w matmul:n=64,tile=16 -s eft --rounds 1 --simulate -o out.h5"
     assert "calibrate" in emulated(f"{run} -m cuda:2", status=2).stderr
-    emulated("calibrate -w matmul:n=64,tile=16 --rounds 1 -m cuda:2 -o m.toml")
+    done = emulated("calibrate -w matmul:n=64,tile=16 --rounds 1 -m cuda:2 -o m.toml")
+    assert "shared cache" not in done.stderr
     cards = tomllib.loads((tmp_path / "m.toml").read_text())["device"]
     assert [(card["type"], card["gpu"]) for card in cards] == [("cuda", 0), ("cuda", 1)]
     emulated(f"{run} -m m.toml")
