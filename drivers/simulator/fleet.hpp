@@ -32,11 +32,11 @@ class Fleet {
   // The task's least time on any device, and its least time multiplied by the device's weight. No
   // device is busy for longer than the makespan, so the sum of the second over all tasks, divided
   // by the sum of the weights, bounds it from below. That holds for any weights, even where devices
-  // are good at different tasks; these are the devices' speeds.
+  // are good at different tasks; these are the devices' highest speeds.
   Floor floor(const Task& task) const {
     Floor least{Seconds::max(), Seconds::max()};
     for (const Specimen& specimen : specimens_) {
-      const Seconds time = specimen.times->split(task, specimen.device).total() * least_slowdown_;
+      const Seconds time = specimen.times->split(task, specimen.device).total() * specimen.slowdown;
       least = {std::min(least.time, time), std::min(least.weighted, time * specimen.weight)};
     }
     return least;
@@ -56,6 +56,7 @@ class Fleet {
   struct Specimen {
     const ModelTimes* times;
     DeviceId device;
+    double slowdown;
     double weight;
   };
 
@@ -64,7 +65,6 @@ class Fleet {
   IdVector<RankId, double> speeds_;
   IdVector<KindId, IdVector<RankId, double>> kind_speeds_;
   std::vector<Specimen> specimens_;
-  double least_slowdown_ = 1;
   double total_weight_ = 0;
 };
 

@@ -21,8 +21,14 @@ ModelTimes::ModelTimes(const RankModel& rank, const Layout& layout, const OwnDev
       rates_.push_back(rates_of(rank.devices[id], kind, rank.machine.devices()[id].slowdown));
     }
     least_intervals_.add(rank.devices[id].launch_cost / rank.machine.devices()[id].streams);
+    least_slowdowns_.add(1);
+    for (const SpeedChange& change : rank.devices[id].changes) {
+      least_slowdowns_[id] = std::min(least_slowdowns_[id], change.slowdown);
+    }
     const auto is_alike = [&](DeviceId other) {
-      return std::ranges::equal(row(id), row(other)) && least_interval(id) == least_interval(other);
+      return std::ranges::equal(row(id), row(other)) &&
+             least_interval(id) == least_interval(other) &&
+             least_slowdown(id) == least_slowdown(other);
     };
     if (own != nullptr || std::ranges::none_of(distinct_, is_alike)) distinct_.push_back(id);
   }

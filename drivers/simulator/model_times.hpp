@@ -39,6 +39,8 @@ class ModelTimes final : public RunTimes {
   }
   // However short its tasks, each holds one of the device's streams for the cost of its launch.
   Seconds least_interval(DeviceId device) const { return least_intervals_[device]; }
+  // The least factor on its times that a change of speed ever brings, or 1.
+  double least_slowdown(DeviceId device) const { return least_slowdowns_[device]; }
   Seconds of(const Task& task, DeviceId device) const override {
     return std::max(split(task, device).total(), least_interval(device));
   }
@@ -76,6 +78,7 @@ class ModelTimes final : public RunTimes {
   std::size_t kinds_;
   std::vector<Rates> rates_;  // By device, then kind.
   IdVector<DeviceId, Seconds> least_intervals_;
+  IdVector<DeviceId, double> least_slowdowns_;
   std::vector<DeviceId> distinct_;
 };
 

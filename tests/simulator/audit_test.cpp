@@ -58,5 +58,20 @@ TEST(Audit, TheBoundSpreadsWorkOverUnequalDevices) {
   EXPECT_NEAR(trial.makespan_s, 2 * 4 * 3, 1e-9);
 }
 
+TEST(Audit, ADeviceThatSpeedsUpLowersOnlyItsOwnShareOfTheBound) {
+  const auto bound = [](std::size_t tasks, double slowdown) {
+    SmallGraph graph(tasks);
+    graph.add_phase_for_all();
+    Machine machine = cpu_machine(1);
+    machine.add_device({.slowdown = slowdown});
+    MachineModel model = nominal_model(machine, 1);
+    model.shapes.front().devices.back().changes = {{Seconds{0}, 0.25}};
+    return simulate(graph, model).lower_bound_s;
+  };
+  EXPECT_NEAR(bound(1, 100), 1, 1e-9);
+  EXPECT_NEAR(bound(1, 1), 0.25, 1e-9);
+  EXPECT_NEAR(bound(10, 1), 10.0 / (1 + 4), 1e-9);
+}
+
 }  // namespace
 }  // namespace podium::test
