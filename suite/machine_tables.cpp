@@ -141,7 +141,8 @@ class RankBuilder {
     if (is_private) {
       device.memory = add_private_memory(table, name);
     } else {
-      refuse_keys(table, {"capacity", "link_rate", "link_latency", "contention"},
+      refuse_keys(table,
+                  {"capacity", "link_rate", "link_latency", "contention", "copy_cost", "copy_rate"},
                   "needs memory = \"private\"");
     }
     machine_.add_device(device);

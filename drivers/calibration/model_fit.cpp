@@ -214,9 +214,10 @@ MachineModel fit_model(const Machine& machine, sim::CacheSizes caches,
     if (is_new && !device.is_gpu()) {
       entry->second.cache = caches.own;
       entry->second.shared_cache = caches.shared;
-      fit_copies(trials, entry->second);
     }
     model.shapes[0].devices[id] = entry->second;
+    if (!device.is_gpu() && device.memory != host_memory)
+      fit_copies(trials, model.shapes[0].devices[id]);
   }
   return model;
 }

@@ -27,6 +27,14 @@ def test_the_file_describes_the_machine_and_serves_live_and_simulated(podium, tm
     assert "the same machine" in podium(f"{run} -m m.toml -m fast-slow", status=2).stderr
 
 
+def test_only_a_core_with_a_private_memory_is_given_a_price_for_copies(podium, tmp_path):
+    (tmp_path / "mixed.toml").write_text("[[device]]\n[[device]]\nmemory = 'private'")
+    podium(f"calibrate {SMALL} -m mixed.toml -o m.toml")
+    devices = tomllib.loads((tmp_path / "m.toml").read_text())["device"]
+    assert [bool({"copy_cost", "copy_rate"} & set(device)) for device in devices] == [False, True]
+    podium("run -w jacobi:n=96,tile=16,steps=4 -s eft -m m.toml --simulate")
+
+
 def test_a_gpu_can_be_simulated_once_it_has_been_calibrated(emulated, tmp_path):
     run = "run -w matmul:n=64,tile=16 -s eft --rounds 1 --simulate -o out.h5"
     assert "calibrate" in emulated(f"{run} -m cuda:2", status=2).stderr

@@ -50,6 +50,7 @@ TEST(Machine, ErrorsNameTheLine) {
   EXPECT_THAT(error("\nslowdown = 0.5"), HasSubstr("m.toml:3: slowdown should be a number from 1"));
   EXPECT_THAT(error("slowdown = "), HasSubstr("m.toml:2: "));
   EXPECT_THAT(error("capacity = '1 GB'"), HasSubstr("needs memory = \"private\""));
+  EXPECT_THAT(error("copy_rate = '1 GB/s'"), HasSubstr("needs memory = \"private\""));
   EXPECT_THAT(error("memory = 'private'\ncapacity = 8"), HasSubstr("a number and a unit"));
   EXPECT_THAT(error("memory = 'private'\nlink_rate = '0 GB/s'"), HasSubstr("from 1 kB/s"));
   EXPECT_THAT(error("memory = 'private'\nlink_rate = '8 Gb/s'"), HasSubstr("a number and a unit"));
