@@ -8,6 +8,7 @@
 #include "suite/error.hpp"
 #include "suite/machine.hpp"
 #include "workloads/dag/readers.hpp"
+#include "workloads/dag/unread_edges.hpp"
 
 namespace podium::dag {
 namespace {
@@ -36,6 +37,7 @@ TaskGraph read_cost_matrix(Json::Value root, Draft draft, const Rates& rates) {
   std::vector<double> costs;
   for (const Json::Value task : root.at("tasks").items()) {
     const std::string_view id = task.at("id").text();
+    refuse_unread_edges(task, {}, "'edges'");
     const std::vector<Json::Value> row = task.at("cost").items();
     if (row.size() != devices.size()) {
       task.fail(fmt::format("task {} should have a cost for each of the {} devices, not {}",
@@ -56,6 +58,7 @@ TaskGraph read_cost_matrix(Json::Value root, Draft draft, const Rates& rates) {
   }
   draft.refuse_repeated_edges();
   TaskGraph graph = std::move(draft).finish();
+  graph.uses_link_rate = true;
   graph.devices = std::move(devices);
   graph.costs = std::move(costs);
   return graph;

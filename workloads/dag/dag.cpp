@@ -22,6 +22,8 @@ namespace {
 
 constexpr std::int64_t usual_tasks = 400;
 constexpr double usual_bytes = 1e7;
+constexpr double usual_speed = 1;
+constexpr double usual_link_rate = 0.1;
 
 // What a live run's own scale aims at. They are fixed, so that every rank and machine picks alike.
 constexpr double live_work_seconds = 1;
@@ -127,11 +129,23 @@ TaskGraph load(const Settings& settings, const Rates& rates) {
   return read_task_graph(TextFile(settings.text("input")), rates);
 }
 
+void refuse_unused_rates(const Settings& settings, const TaskGraph& graph) {
+  if (!graph.uses_speed && settings.real("speed") != usual_speed) {
+    throw InputError("dag: speed is for DOT files; for other graphs, scale changes the times");
+  }
+  if (!graph.uses_link_rate && settings.real("link_rate") != usual_link_rate) {
+    throw InputError(
+        "dag: link_rate is for STG files and cost matrices; a machine's links are set in its file");
+  }
+}
+
 std::unique_ptr<Workload> make(const Settings& settings, double nodes) {
   const Rates rates{1e9 * settings.real("speed"), 1e9 * settings.real("link_rate")};
   const bool has_file = settings.has("input");
+  TaskGraph graph = has_file ? load(settings, rates) : generate(settings);
+  refuse_unused_rates(settings, graph);
   return std::make_unique<Dag>(
-      has_file ? load(settings, rates) : generate(settings), rates,
+      std::move(graph), rates,
       settings.has("scale") ? std::optional(settings.real("scale")) : std::nullopt,
       has_file ? settings.text("input") : "dag", nodes);
 }
@@ -156,13 +170,13 @@ podium::WorkloadType podium::dag_workload() {
             .most = dag::most_scale},
            {.name = "speed",
             .type = Type::real,
-            .fallback = "1",
+            .fallback = fmt::format("{}", dag::usual_speed),
             .help = "the GFLOP/s that turn a DOT file's sizes into seconds",
             .least = 1e-9,
             .most = 1e9},
            {.name = "link_rate",
             .type = Type::real,
-            .fallback = "0.1",
+            .fallback = fmt::format("{}", dag::usual_link_rate),
             .help = "the GB/s that turn the edge costs of STG or a cost matrix into bytes",
             .least = 1e-9,
             .most = 1e9},

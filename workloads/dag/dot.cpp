@@ -118,6 +118,12 @@ void add_tasks(Agraph_t* graph, const Rates& rates, Draft& draft) {
 
 void add_edges(Agraph_t* graph, Draft& draft) {
   const std::vector<Agsym_t*> sizes = attributes_named(graph, AGEDGE, "size");
+  for (const std::string_view other : {"weight", "cost", "bytes", "data"}) {
+    if (!sizes.empty() || attributes_named(graph, AGEDGE, other).empty()) continue;
+    draft.fail(0, fmt::format("edges have '{}', but their bytes are read from 'size'; if they "
+                              "carry none, add edge [size=0]",
+                              other));
+  }
   for (Agnode_t* node = agfstnode(graph); node != nullptr; node = agnxtnode(graph, node)) {
     const NodeId from = draft.known(agnameof(node), "parent", 0);
     for (Agedge_t* edge = agfstout(graph, node); edge != nullptr; edge = agnxtout(graph, edge)) {
@@ -145,7 +151,9 @@ TaskGraph read_dot(const TextFile& file, const Rates& rates) {
   }
   add_tasks(graph.get(), rates, draft);
   add_edges(graph.get(), draft);
-  return std::move(draft).finish();
+  TaskGraph tasks = std::move(draft).finish();
+  tasks.uses_speed = true;
+  return tasks;
 }
 
 }  // namespace podium::dag

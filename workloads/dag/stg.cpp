@@ -85,7 +85,9 @@ TaskGraph read_stg(TextFile& file, const Rates& rates) {
                    line);
   }
   draft.refuse_repeated_edges();
-  return std::move(draft).finish();
+  TaskGraph graph = std::move(draft).finish();
+  graph.uses_link_rate = true;
+  return graph;
 }
 
 }  // namespace podium::dag

@@ -30,6 +30,9 @@ struct TaskGraph {
   // Only for a cost matrix: its devices, and the seconds by task, then device.
   std::vector<std::string> devices;
   std::vector<double> costs;
+  // Which of the rates its format needs.
+  bool uses_speed = false;
+  bool uses_link_rate = false;
 
   // The most edges on a path that ends at the task.
   IdVector<NodeId, std::uint32_t> levels;

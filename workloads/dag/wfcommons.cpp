@@ -9,6 +9,7 @@
 #include "suite/hash.hpp"
 #include "suite/text.hpp"
 #include "workloads/dag/readers.hpp"
+#include "workloads/dag/unread_edges.hpp"
 
 namespace podium::dag {
 namespace {
@@ -114,28 +115,25 @@ ByName by_id(const std::vector<Value>& records, std::string_view what) {
   return found;
 }
 
-// `aliases` gives the tasks that a parent may also stand for.
+// An edge may be listed at either end, or at both. `aliases` gives the tasks that a name may also
+// stand for.
 void add_edges(const std::vector<Value>& tasks, const ByName& aliases, Dataflow& flow,
                Draft& draft) {
-  const auto resolve = [&](Value parent) {
-    const auto alias = aliases.find(parent.text());
-    const bool is_alias = alias != aliases.end() && !draft.find(parent.text());
-    return draft.known((is_alias ? alias->second.at("name") : parent).text(), "parent",
-                       parent.line());
+  const auto resolve = [&](Value name, std::string_view role) {
+    const auto alias = aliases.find(name.text());
+    const bool is_alias = alias != aliases.end() && !draft.find(name.text());
+    return draft.known((is_alias ? alias->second.at("name") : name).text(), role, name.line());
   };
-  bool has_edges = false;
-  for (const NodeId child : IdRange<NodeId>(tasks.size())) {
-    const Value task = tasks[index(child)];
-    std::vector<NodeId> parents;
-    for (const Value parent : task.items("parents")) parents.push_back(resolve(parent));
-    has_edges |= !parents.empty();
-    for (const Edge& edge : flow.edges(std::move(parents), child))
-      draft.add_edge(edge, task.line());
+  IdVector<NodeId, std::vector<NodeId>> parents(tasks.size());
+  for (const NodeId node : parents.ids()) {
+    const Value task = tasks[index(node)];
+    refuse_unread_edges(task, {"parents", "children"}, "'parents' and 'children'");
+    for (const Value name : task.items("parents")) parents[node].push_back(resolve(name, "parent"));
+    for (const Value name : task.items("children")) parents[resolve(name, "child")].push_back(node);
   }
-  if (has_edges) return;
-  for (const Value task : tasks) {
-    if (task.items("children").empty()) continue;
-    task.fail("this task has 'children', but no task has 'parents', from which edges are read");
+  for (const NodeId child : parents.ids()) {
+    for (const Edge& edge : flow.edges(std::move(parents[child]), child))
+      draft.add_edge(edge, tasks[index(child)].line());
   }
 }
 

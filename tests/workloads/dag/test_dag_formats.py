@@ -96,6 +96,25 @@ def test_a_file_that_many_tasks_read_is_copied_once_to_each_memory(dag: Runner) 
     assert bytes_moved(dag, dag.write(json.dumps({"workflow": {"tasks": tasks}}))) == 7 * 1000
 
 
+@pytest.mark.parametrize("keeps_parents", [False, True])
+def test_an_edge_may_be_listed_as_a_child(dag: Runner, keeps_parents: bool) -> None:
+    sample = SAMPLES / "diamond-1.5.json"
+    document = json.loads(sample.read_text())
+    tasks = document["workflow"]["specification"]["tasks"]
+    for task in tasks:
+        task["children"] = [other["id"] for other in tasks if task["id"] in other["parents"]]
+    for task in tasks:
+        task["parents"] = task["parents"][:1] if keeps_parents else []
+    graph = dag.write(json.dumps(document))
+    assert dag.figures(graph) == DIAMOND
+    assert bytes_moved(dag, graph) == bytes_moved(dag, sample)
+
+
+def test_dot_edges_may_have_a_weight_for_drawing_if_they_have_a_size(dag: Runner) -> None:
+    graph = dag.write('digraph { edge [size=0]; node [size="1e9"]; a -> b [weight=3] }')
+    assert dag.figures(graph) == (2, 1, 2, 2)
+
+
 def test_stg_with_communication_costs(dag: Runner) -> None:
     graph = dag.write("2\n0 0 0\n1 2 1\n0 0\n2 3 1\n1 4\n3 0 1\n2 0\n")
     assert dag.figures(graph) == (4, 3, 5, 5)

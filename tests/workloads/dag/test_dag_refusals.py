@@ -33,6 +33,9 @@ FAULTS = {
         ("3.5", "NaN", "graph:17: 'runtimeInSeconds' should be a finite number"),
         ('["a", "b"]', '["a", "e"]', "graph:4: unknown file 'e'"),
         ('"execution"', '"run"', "no 'execution'"),
+        ('"parents": []', '"children": ["lft"]', "graph:4: unknown child 'lft'"),
+        ('["split"]', '["split"], "children": ["split"]', "cycle: 'split' -> 'left' -> 'split'"),
+        ('"parents": ["split"]', '"Parent": ["split"]', "graph:5: this task has 'parent', but"),
     ],
     "diamond-costs.json": [
         (
@@ -43,6 +46,7 @@ FAULTS = {
         ('"from": "left"', '"from": "lft"', "graph:8: unknown parent 'lft'"),
         ('"id": "right"', '"id": "left"', "graph:4: duplicate task id 'left'"),
         ('"to": "right"', '"to": "left"', "duplicate edge from 'split' to 'left'"),
+        ("[6, 1]", '[6, 1], "parents": ["right"]', "graph:3: this task has 'parents', but edges"),
         ('"gpu"', '"cpu"', "graph:1: duplicate device 'cpu'"),
         ("[6, 1]", "[6, -1]", "graph:3: task 'left' has a negative run time"),
         ("[6, 1]", "[6, NaN]", "graph:3: an item should be a finite number"),
@@ -86,6 +90,7 @@ def test_a_fault_is_named(dag: Runner, name: str, old: str, new: str, message: s
         ("digraph {}", "the graph has no tasks"),
         ("graph { a -- b }", "undirected"),
         ("digraph { a [weight=3] }", "their work is read from 'size'"),
+        ("digraph { a -> b [weight=3] }", "their bytes are read from 'size'"),
         ("\n<adag>", "graph:2: '<adag>' does not start a task graph"),
     ],
 )
@@ -134,6 +139,9 @@ def test_a_bad_machine_is_refused(dag: Runner, keys: str, message: str) -> None:
     [
         ("input=absent.json", "absent.json"),
         (f"input={SAMPLES}/diamond.stg,tasks=5", "tasks is for the generated graph"),
+        (f"input={SAMPLES}/diamond.stg,speed=5", "speed is for DOT files"),
+        (f"input={SAMPLES}/diamond.dot,link_rate=5", "link_rate is for STG files"),
+        ("speed=5", "speed is for DOT files"),
         ("scale=0", "scale"),
         ("link_rate=0", "link_rate"),
         ("scale=1e6", "of memory"),
