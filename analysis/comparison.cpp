@@ -53,7 +53,8 @@ std::string obstacle(const TrialGroup& group, const Metric& metric) {
   }
   if (reported || !any_good) return "";
   if (metric.name != "gpu_energy_j") return "is not reported";
-  return "is not reported (it needs trials of at least 0.1 s, on GPUs whose energy NVML can read)";
+  return "is not reported (it needs trials of at least 0.1 s, on GPUs whose energy NVML can read, "
+         "or simulated GPUs that all have 'power')";
 }
 
 void note_baseline(const ComparisonGroup& group, const std::string& wanted, bool was_asked_for,
