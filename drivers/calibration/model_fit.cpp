@@ -117,7 +117,12 @@ DeviceModel fit_device(const std::string& name, std::span<const TrialSums> trial
   return model;
 }
 
-void fit_copies(std::span<const TrialSums> trials, DeviceModel& model) {
+struct CopyPrices {
+  Seconds per_byte;
+  Seconds per_copy;
+};
+
+CopyPrices fit_copies(std::span<const TrialSums> trials) {
   std::map<int, std::vector<CopySums>> sizes;
   for (const TrialSums& trial : trials) {
     for (const auto& [size, sums] : trial.copies) sizes[size].push_back(sums);
@@ -133,8 +138,7 @@ void fit_copies(std::span<const TrialSums> trials, DeviceModel& model) {
                       static_cast<double>(all.size()) / middle.seconds});
   }
   const Terms prices = fit_terms(points);
-  model.copy_per_byte = Seconds{prices[0]};
-  model.copy_cost = Seconds{prices[1]};
+  return {Seconds{prices[0]}, Seconds{prices[1]}};
 }
 
 // The spread of like tasks within a trial, for the tasks that take the middle of the time.
@@ -206,6 +210,7 @@ MachineModel fit_model(const Machine& machine, sim::CacheSizes caches,
   model.noise = fit_noise(trials);
   model.device_noise = fit_device_noise(trials);
   model.overheads = fit_overheads(trials);
+  const CopyPrices copies = fit_copies(trials);
   std::map<std::string, DeviceModel> fitted;
   for (const DeviceId id : machine.devices().ids()) {
     const Device& device = machine.devices()[id];
@@ -215,9 +220,11 @@ MachineModel fit_model(const Machine& machine, sim::CacheSizes caches,
       entry->second.cache = caches.own;
       entry->second.shared_cache = caches.shared;
     }
-    model.shapes[0].devices[id] = entry->second;
-    if (!device.is_gpu() && device.memory != host_memory)
-      fit_copies(trials, model.shapes[0].devices[id]);
+    DeviceModel& own = model.shapes[0].devices[id] = entry->second;
+    if (!device.is_gpu() && device.memory != host_memory) {
+      own.copy_per_byte = copies.per_byte;
+      own.copy_cost = copies.per_copy;
+    }
   }
   return model;
 }

@@ -99,12 +99,23 @@ std::string_view size_text(void* object, const std::vector<Agsym_t*>& sizes) {
   return "0";
 }
 
-void add_tasks(Agraph_t* graph, const Rates& rates, Draft& draft) {
-  const std::vector<Agsym_t*> sizes = attributes_named(graph, AGNODE, "size");
-  for (const std::string_view other : {"weight", "cost", "time", "runtime", "flops"}) {
-    if (!sizes.empty() || attributes_named(graph, AGNODE, other).empty()) continue;
-    draft.fail(0, fmt::format("nodes have '{}', but their work is read from 'size'", other));
+// With none, any of `others` is refused, since the user probably meant it as the size.
+std::vector<Agsym_t*> sizes_of(Agraph_t* graph, int kind,
+                               std::initializer_list<std::string_view> others,
+                               fmt::format_string<const std::string_view&> complaint,
+                               const Draft& draft) {
+  std::vector<Agsym_t*> sizes = attributes_named(graph, kind, "size");
+  if (!sizes.empty()) return sizes;
+  for (const std::string_view other : others) {
+    if (!attributes_named(graph, kind, other).empty()) draft.fail(0, fmt::format(complaint, other));
   }
+  return {};
+}
+
+void add_tasks(Agraph_t* graph, const Rates& rates, Draft& draft) {
+  const std::vector<Agsym_t*> sizes =
+      sizes_of(graph, AGNODE, {"weight", "cost", "time", "runtime", "flops"},
+               "nodes have '{}', but their work is read from 'size'", draft);
   for (Agnode_t* node = agfstnode(graph); node != nullptr; node = agnxtnode(graph, node)) {
     const std::string_view text = size_text(node, sizes);
     const std::optional<double> flops = parse_lone_real(text);
@@ -117,13 +128,10 @@ void add_tasks(Agraph_t* graph, const Rates& rates, Draft& draft) {
 }
 
 void add_edges(Agraph_t* graph, Draft& draft) {
-  const std::vector<Agsym_t*> sizes = attributes_named(graph, AGEDGE, "size");
-  for (const std::string_view other : {"weight", "cost", "bytes", "data"}) {
-    if (!sizes.empty() || attributes_named(graph, AGEDGE, other).empty()) continue;
-    draft.fail(0, fmt::format("edges have '{}', but their bytes are read from 'size'; if they "
-                              "carry none, add edge [size=0]",
-                              other));
-  }
+  const std::vector<Agsym_t*> sizes = sizes_of(graph, AGEDGE, {"weight", "cost", "bytes", "data"},
+                                               "edges have '{}', but their bytes are read from "
+                                               "'size'; if they carry none, add edge [size=0]",
+                                               draft);
   for (Agnode_t* node = agfstnode(graph); node != nullptr; node = agnxtnode(graph, node)) {
     const NodeId from = draft.known(agnameof(node), "parent", 0);
     for (Agedge_t* edge = agfstout(graph, node); edge != nullptr; edge = agnxtout(graph, edge)) {
