@@ -39,6 +39,7 @@ target_link_libraries(podium_live PUBLIC podium_ranks)
 add_library(podium_simulator STATIC
   simulator/audit.cpp
   simulator/core_caches.cpp
+  simulator/crowd.cpp
   simulator/fleet.cpp
   simulator/levels.cpp
   simulator/migration.cpp
@@ -48,6 +49,7 @@ add_library(podium_simulator STATIC
   simulator/power_state.cpp
   simulator/pulse.cpp
   simulator/recording.cpp
+  simulator/simulated_copies.cpp
   simulator/simulated_driver.cpp
   simulator/simulated_rank.cpp
   simulator/simulation.cpp)
@@ -89,9 +91,12 @@ target_link_libraries(podium_training PUBLIC podium_campaign PRIVATE podium_sche
 add_library(podium_calibration STATIC
   calibration/cache_probe.cpp
   calibration/calibration.cpp
+  calibration/crowding.cpp
+  calibration/kind_fit.cpp
   calibration/linear_fit.cpp
   calibration/model_fit.cpp
   calibration/model_text.cpp
+  calibration/task_fit.cpp
   calibration/trial_tally.cpp)
 target_link_libraries(podium_calibration PUBLIC podium_campaign)
 

@@ -29,8 +29,10 @@ std::string figures_of(const DeviceModel& device) {
     text +=
         fmt::format("kind {} {} {} {} {};", name, times.per_task.count(), times.per_flop.count(),
                     times.per_byte.count(), times.per_cold_byte.count());
-    text += if_any("foreign", times.per_foreign_byte) + if_any("uncached", times.per_uncached_byte);
+    text += if_any("foreign", times.per_foreign_byte) +
+            if_any("uncached", times.per_uncached_byte) + if_any("crowded", times.per_crowded_byte);
   }
+  text += if_any("crowded copy", device.copy_per_crowded_byte);
   for (const auto& [at, slowdown] : device.changes) {
     text += fmt::format("change {} {};", at.count(), slowdown);
   }

@@ -27,6 +27,9 @@ struct KindTimes {
   Seconds per_cold_byte{0};
   Seconds per_foreign_byte{0};
   Seconds per_uncached_byte{0};
+  // For each byte of its work, if all the rank's other cores are at work too. It is left out as
+  // well.
+  Seconds per_crowded_byte{0};
 };
 
 // From that time on, the device's tasks take that many times as long as at the start.
@@ -56,14 +59,20 @@ struct DeviceModel {
   std::map<std::string, KindTimes, std::less<>> kinds;  // By Kind::name.
   // From the decision to the start. It overlaps with tasks on the device's other streams.
   Seconds launch_cost{0};
-  // For a core, which has no copy engine: its own time for each copy to its memory, and each byte.
+  // With no copy engine: a core's time for each copy to or from its memory, for each byte, and for
+  // each byte again if all the other cores are at work.
   Seconds copy_cost{0};
   Seconds copy_per_byte{0};
+  Seconds copy_per_crowded_byte{0};
   // A core's own cache, and the one that the rank's cores share.
   Bytes cache = unlimited;
   Bytes shared_cache = unlimited;
   std::vector<SpeedChange> changes;  // In order of time.
   std::optional<PowerModel> power;
+
+  bool pays_for_copies() const {
+    return copy_cost + copy_per_byte + copy_per_crowded_byte > Seconds{0};
+  }
 };
 
 struct RankModel {

@@ -142,7 +142,8 @@ class RankBuilder {
       device.memory = add_private_memory(table, name);
     } else {
       refuse_keys(table,
-                  {"capacity", "link_rate", "link_latency", "contention", "copy_cost", "copy_rate"},
+                  {"capacity", "link_rate", "link_latency", "contention", "copy_cost", "copy_rate",
+                   "crowded_copy_rate"},
                   "needs memory = \"private\"");
     }
     machine_.add_device(device);
@@ -163,7 +164,9 @@ class RankBuilder {
   void add_card(const TomlValue& table, const std::string& name, std::size_t place, bool is_real) {
     const std::string its_own =
         "does not apply to a GPU, whose speed, memory and links are its own";
-    refuse_keys(table, {"slowdown", "memory", "copy_rate", "copy_cost", "cache"}, its_own);
+    refuse_keys(table,
+                {"slowdown", "memory", "copy_rate", "copy_cost", "crowded_copy_rate", "cache"},
+                its_own);
     if (is_real && table.find("memory_rate") == nullptr) {
       refuse_keys(table, {"link_rate", "link_latency", "contention"}, its_own);
       if (!is_live()) table.fail(calibrate_first);

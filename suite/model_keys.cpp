@@ -40,14 +40,15 @@ KindTimes kind_times_in(const TomlValue& table) {
     table.fail(fmt::format("a kind's name needs quotes, as in \"{}.{}\"", table.key,
                            table.items.front().key));
   }
-  table.expect_keys(
-      {"per_task", "flop_rate", "memory_rate", "cold_rate", "foreign_rate", "uncached_rate"});
+  table.expect_keys({"per_task", "flop_rate", "memory_rate", "cold_rate", "foreign_rate",
+                     "uncached_rate", "crowded_rate"});
   return {Seconds{quantity_in(table, "per_task", Quantity::time).value_or(0)},
           inverse_in(table, "flop_rate", Quantity::flop_rate),
           inverse_in(table, "memory_rate", Quantity::byte_rate),
           inverse_in(table, "cold_rate", Quantity::byte_rate),
           inverse_in(table, "foreign_rate", Quantity::byte_rate),
-          inverse_in(table, "uncached_rate", Quantity::byte_rate)};
+          inverse_in(table, "uncached_rate", Quantity::byte_rate),
+          inverse_in(table, "crowded_rate", Quantity::byte_rate)};
 }
 
 std::vector<SpeedChange> changes_in(const TomlValue& list) {
@@ -104,17 +105,20 @@ Overheads overheads_in(const TomlValue& table) {
 }  // namespace
 
 std::vector<std::string> device_model_keys() {
-  return {"f32_rate",    "f64_rate",          "tf32_rate",   "f64_matrix_rate", "flops_efficiency",
-          "memory_rate", "memory_efficiency", "launch_cost", "copy_rate",       "copy_cost",
-          "cache",       "shared_cache",      "kinds",       "changes",         "power"};
+  return {"f32_rate",         "f64_rate",    "tf32_rate",         "f64_matrix_rate",
+          "flops_efficiency", "memory_rate", "memory_efficiency", "launch_cost",
+          "copy_rate",        "copy_cost",   "crowded_copy_rate", "cache",
+          "shared_cache",     "kinds",       "changes",           "power"};
 }
 
 DeviceModel device_model_in(const TomlValue& table) {
-  DeviceModel model{.launch_cost = delay_in(table, "launch_cost"),
-                    .copy_cost = delay_in(table, "copy_cost"),
-                    .copy_per_byte = inverse_in(table, "copy_rate", Quantity::byte_rate),
-                    .cache = bytes_in(table, "cache").value_or(unlimited),
-                    .shared_cache = bytes_in(table, "shared_cache").value_or(unlimited)};
+  DeviceModel model{
+      .launch_cost = delay_in(table, "launch_cost"),
+      .copy_cost = delay_in(table, "copy_cost"),
+      .copy_per_byte = inverse_in(table, "copy_rate", Quantity::byte_rate),
+      .copy_per_crowded_byte = inverse_in(table, "crowded_copy_rate", Quantity::byte_rate),
+      .cache = bytes_in(table, "cache").value_or(unlimited),
+      .shared_cache = bytes_in(table, "shared_cache").value_or(unlimited)};
   read_rates(table, model);
   if (const auto* kinds = table.find("kinds")) {
     if (kinds->type != TomlValue::Type::table) kinds->fail("kinds should be a table");

@@ -10,7 +10,7 @@
 
 namespace podium::calibration {
 
-inline constexpr std::size_t most_terms = 6;
+inline constexpr std::size_t most_terms = 7;
 using Terms = std::array<double, most_terms>;
 
 struct Point {

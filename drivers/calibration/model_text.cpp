@@ -95,7 +95,8 @@ std::string kind_line(const std::string& name, const KindTimes& times) {
   for (const auto& [key, time] : {std::pair{"memory_rate = ", times.per_byte},
                                   {"cold_rate = ", times.per_cold_byte},
                                   {"foreign_rate = ", times.per_foreign_byte},
-                                  {"uncached_rate = ", times.per_uncached_byte}}) {
+                                  {"uncached_rate = ", times.per_uncached_byte},
+                                  {"crowded_rate = ", times.per_crowded_byte}}) {
     if (time > none) terms.push_back(key + byte_rate(1 / time.count()));
   }
   if (times.per_task > none || terms.empty())
@@ -108,8 +109,9 @@ std::string speed_keys(const DeviceModel& model) {
   const Seconds none{0};
   if (model.launch_cost > none) text += "launch_cost = " + time_text(model.launch_cost) + "\n";
   if (model.copy_cost > none) text += "copy_cost = " + time_text(model.copy_cost) + "\n";
-  if (model.copy_per_byte > none) {
-    text += "copy_rate = " + byte_rate(1 / model.copy_per_byte.count()) + "\n";
+  for (const auto& [key, time] : {std::pair{"copy_rate = ", model.copy_per_byte},
+                                  {"crowded_copy_rate = ", model.copy_per_crowded_byte}}) {
+    if (time > none) text += key + byte_rate(1 / time.count()) + "\n";
   }
   if (model.cache != unlimited) text += "cache = " + size_text(model.cache) + "\n";
   if (model.shared_cache != unlimited) {

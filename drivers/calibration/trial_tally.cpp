@@ -12,29 +12,32 @@
 namespace podium::calibration {
 namespace {
 
-constexpr double instant = 1e-8;
 constexpr std::uint64_t tasks_an_eviction = 6;
 // Beyond it, evicting the tiles would take far longer than the task.
 constexpr double most_evicted_a_byte = 8;
+
+int quarters(double share) { return std::min(3, static_cast<int>(4 * share)); }
 
 std::span<std::byte> used_bytes(const TaskContext& context, std::size_t number) {
   const std::size_t tile = index(context.accesses[number].tile);
   return {context.addresses[tile], context.sizes[tile].used.count};
 }
 
-void add_to(TaskSums& sums, const TaskSums& more) {
-  sums.count += more.count;
-  sums.work.flops += more.work.flops;
-  sums.work.bytes += more.work.bytes;
-  sums.cold_bytes += more.cold_bytes;
-  sums.foreign_bytes += more.foreign_bytes;
-  sums.uncached_bytes += more.uncached_bytes;
-  sums.seconds += more.seconds;
-  sums.logs += more.logs;
-  sums.squared_logs += more.squared_logs;
-}
-
 }  // namespace
+
+TaskSums& TaskSums::operator+=(const TaskSums& more) {
+  count += more.count;
+  work.flops += more.work.flops;
+  work.bytes += more.work.bytes;
+  cold_bytes += more.cold_bytes;
+  foreign_bytes += more.foreign_bytes;
+  uncached_bytes += more.uncached_bytes;
+  crowded_bytes += more.crowded_bytes;
+  seconds += more.seconds;
+  logs += more.logs;
+  squared_logs += more.squared_logs;
+  return *this;
+}
 
 double nominal_seconds(Work work) { return podium::nominal_seconds(work, instant); }
 
@@ -57,32 +60,72 @@ bool TrialTally::core_evicts(TaskId task, Work work, const TaskContext& context)
   return true;
 }
 
-void TrialTally::core_carried(std::size_t copies, Bytes bytes, Seconds time) {
-  CopySums& sums = sums_.copies[static_cast<int>(std::bit_width(bytes.count / copies))];
-  sums.copies += static_cast<double>(copies);
-  sums.bytes += static_cast<double>(bytes.count);
-  sums.seconds += time.count();
+void TrialTally::core_carried(DeviceId core, std::span<Transfer* const> load, Seconds start,
+                              Seconds time) {
+  Bytes bytes;
+  for (const Transfer* transfer : load) {
+    copied_.emplace_back(core, transfer->copy);
+    bytes += transfer->copy.bytes;
+  }
+  loads_.push_back({load.size(), bytes, {start, time}});
+}
+
+// A slowed core only spins for the rest of its task.
+Span TrialTally::kernel_span(const Finished& finished, const Engine& engine) const {
+  const Device& device = machine_.devices()[engine.device_of(finished.task)];
+  return {finished.start, engine.duration_of(finished.task) / device.slowdown};
+}
+
+Crowding TrialTally::crowding_of_window(const Engine& engine) const {
+  std::vector<Span> work;
+  work.reserve(finished_.size() + loads_.size());
+  for (const Finished& finished : finished_) work.push_back(kernel_span(finished, engine));
+  for (const Load& load : loads_) work.push_back(load.span);
+  return {work,
+          static_cast<std::size_t>(std::ranges::count(machine_.devices(), false, &Device::is_gpu))};
+}
+
+void TrialTally::add(const Load& load, double crowding) {
+  const auto size = static_cast<int>(std::bit_width(load.bytes.count / load.copies));
+  const auto bytes = static_cast<double>(load.bytes.count);
+  CopySums& sums = sums_.copies[{size, quarters(crowding)}];
+  sums.copies += static_cast<double>(load.copies);
+  sums.bytes += bytes;
+  sums.crowded_bytes += crowding * bytes;
+  sums.seconds += load.span.length.count();
 }
 
 void TrialTally::window_ended(const Graph& graph, const Engine& engine,
                               std::span<const TileSize> sizes, std::size_t builds) {
   seed_ = mix(seed_, 0);
   caches_.open_window(graph, sizes);
-  for (const auto& [task, was_evicted] : finished_) {
+  const Crowding crowding = crowding_of_window(engine);
+  for (const Load& load : loads_) add(load, crowding.during(load.span));
+  loads_.clear();
+  std::size_t next = 0;
+  const auto copy_up_to = [&](std::size_t end) {
+    for (; next < end; ++next) caches_.copy(copied_[next].first, copied_[next].second);
+  };
+  for (const Finished& finished : finished_) {
+    copy_up_to(finished.copies_before);
+    const TaskId task = finished.task;
     const DeviceId device = engine.device_of(task);
     auto misses =
         caches_.touch(device, capacity_, graph.task(task).work, graph.accesses(task), sizes);
-    if (was_evicted) {
+    if (finished.was_evicted) {
       misses.cold_bytes = misses.uncached_bytes = misses.all_bytes;
       misses.foreign_bytes = 0;
     }
-    add(graph.task(task), device, engine.duration_of(task), misses);
+    add(graph.task(task), device, engine.duration_of(task), misses,
+        crowding.during(kernel_span(finished, engine)));
   }
+  copy_up_to(copied_.size());
+  copied_.clear();
   finished_.clear();
   for (const TaskId task : graph.ids()) {
     const DeviceId device = engine.device_of(task);
     if (machine_.devices()[device].is_gpu()) {
-      add(graph.task(task), device, engine.duration_of(task), {});
+      add(graph.task(task), device, engine.duration_of(task), {}, 0);
     }
   }
   if (std::exchange(builds_, builds) != builds) {
@@ -92,62 +135,40 @@ void TrialTally::window_ended(const Graph& graph, const Engine& engine,
 }
 
 void TrialTally::add(const Task& task, DeviceId device, Seconds duration,
-                     const sim::CoreCaches::Misses& misses) {
+                     const sim::CoreCaches::Misses& misses, double crowding) {
   const double nominal = nominal_seconds(task.work);
   const double seconds = std::max(duration.count() / machine_.devices()[device].slowdown, instant);
   const double log_ratio = std::log(seconds / nominal);
-  const auto quarters = [&](double bytes) {
-    return static_cast<int>(4 * bytes / (misses.all_bytes + 1));
-  };
+  const double all_bytes = misses.all_bytes + 1;
   const Key key{device,
                 task.kind,
                 static_cast<int>(std::floor(4 * std::log2(nominal))),
-                quarters(misses.cold_bytes),
-                quarters(misses.foreign_bytes),
-                quarters(misses.uncached_bytes)};
-  add_to(tasks_[key], {1, task.work, misses.cold_bytes, misses.foreign_bytes, misses.uncached_bytes,
-                       seconds, log_ratio, log_ratio * log_ratio});
+                quarters(misses.cold_bytes / all_bytes),
+                quarters(misses.foreign_bytes / all_bytes),
+                quarters(misses.uncached_bytes / all_bytes),
+                quarters(crowding)};
+  tasks_[key] += {1,
+                  task.work,
+                  misses.cold_bytes,
+                  misses.foreign_bytes,
+                  misses.uncached_bytes,
+                  crowding * task.work.bytes,
+                  seconds,
+                  log_ratio,
+                  log_ratio * log_ratio};
   sums_.handovers += static_cast<double>(misses.foreign_tiles);
 }
 
 TaskClass TrialTally::class_of(const Key& key) const {
   const Kind& kind = layout_.kinds[key.kind];
-  return {machine_.devices()[key.device].model,
-          kind.name,
-          kind.arithmetic,
-          key.size,
-          key.coldness,
-          key.foreignness,
-          key.uncachedness};
-}
-
-// Against the other devices' mean, which has some noise of its own: the last factor takes that out.
-// A class says little if either side ran few of it.
-std::vector<double> TrialTally::device_deviations(
-    const std::map<TaskClass, TaskSums>& classes) const {
-  std::map<DeviceId, TaskSums> devices;
-  for (const auto& [key, own] : tasks_) {
-    const TaskSums& all = classes.at(class_of(key));
-    if (all.count == own.count) continue;
-    const double others = (all.logs - own.logs) / (all.count - own.count);
-    const double weight = all.seconds / all.count * own.count * (1 - own.count / all.count);
-    add_to(devices[key.device],
-           {.seconds = weight, .logs = weight * (own.logs / own.count - others)});
-  }
-  const auto count = static_cast<double>(devices.size());
-  std::vector<double> deviations;
-  deviations.reserve(devices.size());
-  for (const auto& [device, sums] : devices) {
-    deviations.push_back(sums.logs / sums.seconds * std::sqrt((count - 1) / count));
-  }
-  return deviations;
+  return {kind.name,       kind.arithmetic,  key.size,    key.coldness,
+          key.foreignness, key.uncachedness, key.crowding};
 }
 
 TrialSums TrialTally::sum_up(Trial trial) const {
   TrialSums sums = sums_;
   sums.trial = std::move(trial);
-  for (const auto& [key, more] : tasks_) add_to(sums.tasks[class_of(key)], more);
-  sums.device_deviations = device_deviations(sums.tasks);
+  for (const auto& [key, more] : tasks_) sums.tasks[key.device][class_of(key)] += more;
   return sums;
 }
 

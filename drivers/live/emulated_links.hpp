@@ -1,15 +1,13 @@
 // Copies between emulated memories. A worker really copies the bytes, and the tile arrives no
 // sooner than its link's rate allows. The link's time overlaps with kernels, as a GPU's copy
 // engine would; the memcpy cannot, and is counted as the worker's transfer time.
-//
-// A copy to a private memory is carried by that memory's worker. One to the host is carried by
-// whichever worker comes first, since others may be waiting for the room or the data.
 #pragma once
 
 #include <optional>
 #include <queue>
 #include <vector>
 
+#include "drivers/engine/copy_queue.hpp"
 #include "drivers/live/transfers.hpp"
 
 namespace podium {
@@ -20,11 +18,8 @@ class EmulatedLinks {
 
   void start(const Copy& copy);
 
-  static constexpr std::size_t most_copies_a_load = 64;
-  // Fills a worker's load with the next copies to that memory that are due by then. Small ones
-  // go together, to spare trips to the lock. False if there is none.
-  bool load(MemoryId to, Seconds due_by, std::vector<Transfer*>& load);
-  // Their bytes have been copied.
+  CopyQueue<Transfer*>& to_carry() { return to_carry_; }
+  // A worker has copied the bytes of what it took from there.
   void unload(std::vector<Transfer*>& load);
   // Ends a copy that has been carried and is due.
   std::optional<Copy> land(Seconds now, std::vector<TraceEvent>* trace);
@@ -36,7 +31,7 @@ class EmulatedLinks {
   using Heap =
       std::priority_queue<Entry, std::vector<Entry>, std::greater<>>;  // Soonest due first.
 
-  IdVector<MemoryId, Heap> to_carry_;
+  CopyQueue<Transfer*> to_carry_;
   Heap carried_;
   Transfers transfers_;
 };

@@ -42,7 +42,7 @@ LiveTrial::LiveTrial(const Setup& setup)
     const Device& device = setup.machine.devices()[id];
     Worker& worker = workers_[id];
     worker.device = id;
-    worker.load.reserve(EmulatedLinks::most_copies_a_load);
+    worker.load.reserve(most_copies_a_load);
     worker.times.name = device.name;
     if (!device.is_gpu()) continue;
     worker.feeder = &feeders_.emplace_back(
@@ -164,7 +164,7 @@ void LiveTrial::run_task(Worker& worker) {
   worker.was_evicted =
       setup_.observer != nullptr && setup_.observer->core_evicts(worker.task, task.work, context);
   if (worker.was_evicted) worker.clock = now();
-  const Seconds start = worker.clock;
+  const Seconds start = worker.task_start = worker.clock;
   Range range(names_, window_.event_for(worker.task, worker.device, start));
   setup_.layout.kinds[task.kind].cpu_kernel(context);
   if (device.slowdown > 1) {
@@ -193,9 +193,9 @@ void LiveTrial::carry(Worker& worker) {
     const Copy& copy = transfer->copy;
     setup_.store.copy(copy.tile, copy.from, copy.to, copy.bytes);
   }
-  const Seconds start = worker.clock;
+  worker.task_start = worker.clock;
   charge(worker, worker.times.transfer_s);
-  worker.task_time = worker.clock - start;
+  worker.task_time = worker.clock - worker.task_start;
 }
 
 LiveTrial::Job LiveTrial::settle(Worker& worker, Job done) {
@@ -225,11 +225,11 @@ LiveTrial::Job LiveTrial::settle(Worker& worker, Job done) {
 }
 
 void LiveTrial::tell_observer(const Worker& worker, Job done) const {
-  if (done == Job::task) setup_.observer->core_finished(worker.task, worker.was_evicted);
-  if (done != Job::transfer) return;
-  Bytes bytes;
-  for (const Transfer* transfer : worker.load) bytes += transfer->copy.bytes;
-  setup_.observer->core_carried(worker.load.size(), bytes, worker.task_time);
+  TrialObserver& observer = *setup_.observer;
+  if (done == Job::task) observer.core_finished(worker.task, worker.task_start, worker.was_evicted);
+  if (done == Job::transfer) {
+    observer.core_carried(worker.device, worker.load, worker.task_start, worker.task_time);
+  }
 }
 
 void LiveTrial::tell_engine(Worker& worker, Job done) {
@@ -329,22 +329,15 @@ LiveTrial::Job LiveTrial::job_for(Worker& worker, Seconds time) {
     return Job::none;
   }
   const MemoryId memory = setup_.machine.devices()[device].memory;
-  const auto take_copy = [&](MemoryId to, Seconds due_by) {
-    return links_.load(to, due_by, worker.load);
-  };
-  if (copies_ &&
-      (take_copy(host_memory, time) || (engine_.awaits_data(device) && take_copy(memory, time)))) {
+  const auto awaits_data = [&] { return engine_.awaits_data(device); };
+  if (copies_ && links_.to_carry().take_urgent(memory, time, awaits_data, worker.load)) {
     return Job::transfer;
   }
   if (const auto task = engine_.launch(device)) {
     worker.task = *task;
     return Job::task;
   }
-  // With nothing else to do, it copies ahead of the link.
-  if (copies_ && (take_copy(memory, never) || take_copy(host_memory, never))) {
-    return Job::transfer;
-  }
-  return Job::none;
+  return copies_ && links_.to_carry().take_any(memory, worker.load) ? Job::transfer : Job::none;
 }
 
 // A policy may be waiting for time to pass, so it is asked again until the limit.

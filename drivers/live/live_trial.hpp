@@ -95,8 +95,10 @@ class LiveTrial final : public Supervised {
 
     // The worker's own.
     alignas(false_sharing_range) DeviceId device{};
-    Seconds clock{0};      // Its latest reading; the time up to it has been charged to something.
-    Seconds task_time{0};  // Or the time that it took to carry its load.
+    Seconds clock{0};  // Its latest reading; the time up to it has been charged to something.
+    // Of its last task or load.
+    Seconds task_start{0};
+    Seconds task_time{0};
     bool was_evicted = false;  // By the observer, before its last task.
     std::atomic<double> deciding_since = -1;
     DeviceTimes times;

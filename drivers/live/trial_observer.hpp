@@ -4,6 +4,7 @@
 #include <span>
 
 #include "drivers/engine/engine.hpp"
+#include "drivers/live/transfers.hpp"
 
 namespace podium {
 
@@ -13,8 +14,9 @@ class TrialObserver {
   // so. That is no part of the task's time.
   virtual bool core_evicts(TaskId task, Work work, const TaskContext& context) const = 0;
   // These two are called under the engine's lock, on the clock, so they must be quick.
-  virtual void core_finished(TaskId task, bool was_evicted) = 0;
-  virtual void core_carried(std::size_t copies, Bytes bytes, Seconds time) = 0;
+  virtual void core_finished(TaskId task, Seconds start, bool was_evicted) = 0;
+  virtual void core_carried(DeviceId core, std::span<Transfer* const> load, Seconds start,
+                            Seconds time) = 0;
   // Off the clock. `builds` counts the graphs built so far, by earlier trials too.
   virtual void window_ended(const Graph& graph, const Engine& engine,
                             std::span<const TileSize> sizes, std::size_t builds) = 0;

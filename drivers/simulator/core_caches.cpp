@@ -22,31 +22,43 @@ void CoreCaches::open_window(const Graph& graph, std::span<const TileSize> sizes
   }
 }
 
+double& CoreCaches::traffic_before(TileId tile, MemoryId memory, Entry& entry) {
+  return memory == host_memory ? tiles_[tile].traffic_before : entry.traffic_before;
+}
+
+// Both the source and the copy pass through the caches.
+void CoreCaches::copy(DeviceId device, const Copy& copy) {
+  Cache& cache = caches_[device];
+  cache.filled += copy.bytes + copy.bytes;
+  traffic_ += 2 * static_cast<double>(copy.bytes.count);
+  Entry& entry = cache.tiles[copy.tile];
+  traffic_before(copy.tile, copy.to, entry) = traffic_;
+  if (copy.to != machine_->devices()[device].memory) return;
+  entry.held = tiles_[copy.tile].latest.number;
+  entry.filled_before = cache.filled;
+}
+
 CoreCaches::Misses CoreCaches::touch(DeviceId device, CacheSizes capacity, Work work,
                                      std::span<const Access> accesses,
                                      std::span<const TileSize> sizes) {
   const MemoryId memory = machine_->devices()[device].memory;
   Cache& cache = caches_[device];
   Misses misses;
-  double taken_in = 0;
   for (const Access& access : accesses) {
     if (access.repeated) continue;
     const Bytes size = sizes[index(access.tile)].used;
     const double bytes = count(access.tile, sizes);
-    Tile& tile = tiles_[access.tile];
-    Version& latest = tile.latest;
+    Version& latest = tiles_[access.tile].latest;
     Entry& entry = cache.tiles[access.tile];
-    const bool is_stale = entry.version != latest.number;
-    const double since = traffic_ - std::exchange(tile.traffic_before, traffic_);
+    const bool is_stale = entry.used != latest.number;
+    const double since =
+        traffic_ - std::exchange(traffic_before(access.tile, memory, entry), traffic_);
     const double lost = share_lost(capacity.shared, std::min(since, footprint_));
     misses.all_bytes += bytes;
-    if (is_stale || cache.filled - entry.filled_before + size > capacity.own) {
+    if (entry.held != latest.number || cache.filled - entry.filled_before + size > capacity.own) {
       cache.filled += size;
-      taken_in += bytes;
-      if (!is_stale || latest.written_in == memory || access.mode == AccessMode::write) {
-        misses.cold_bytes += bytes;
-        misses.uncached_bytes += lost * bytes;
-      }
+      misses.cold_bytes += bytes;
+      misses.uncached_bytes += lost * bytes;
     }
 
     if (latest.first_user == no_id<DeviceId>) latest.first_user = device;
@@ -55,11 +67,12 @@ CoreCaches::Misses CoreCaches::touch(DeviceId device, CacheSizes capacity, Work 
       misses.foreign_bytes += (1 - lost) * bytes;
       ++misses.foreign_tiles;
     }
-    if (access.writes()) latest = {latest.number + 1, memory, device};
-    entry = {latest.number, cache.filled};
+    if (access.writes()) latest = {latest.number + 1, device};
+    entry.used = entry.held = latest.number;
+    entry.filled_before = cache.filled;
   }
 
-  traffic_ += std::min(taken_in, work.bytes);
+  traffic_ += std::min(misses.cold_bytes, work.bytes);
   if (misses.cold_bytes > work.bytes) misses.uncached_bytes *= work.bytes / misses.cold_bytes;
   for (double* bytes : {&misses.all_bytes, &misses.cold_bytes, &misses.foreign_bytes}) {
     *bytes = std::min(*bytes, work.bytes);

@@ -9,6 +9,7 @@
 #include <span>
 #include <unordered_map>
 
+#include "drivers/engine/coherence.hpp"
 #include "suite/graph.hpp"
 #include "suite/machine.hpp"
 
@@ -29,7 +30,7 @@ class CoreCaches {
   // than that of its work.
   struct Misses {
     double all_bytes = 0;
-    // Not in its own cache. A tile that it has just copied from another memory is.
+    // Not in its own cache.
     double cold_bytes = 0;
     // Of those, not in the shared cache either.
     double uncached_bytes = 0;
@@ -46,31 +47,37 @@ class CoreCaches {
   // Before the window's tasks. Its tiles join the footprint, which bounds the bytes between two
   // uses of a tile, and stands for those before its first use.
   void open_window(const Graph& graph, std::span<const TileSize> sizes);
-  // For each task in turn.
+  // These two are called in the order of the work. A tile that a core copies to its memory stays
+  // warm only until it has gone on to enough others, so fetching far ahead has a cost.
+  void copy(DeviceId device, const Copy& copy);
   Misses touch(DeviceId device, CacheSizes capacity, Work work, std::span<const Access> accesses,
                std::span<const TileSize> sizes);
 
  private:
+  static constexpr double never = -std::numeric_limits<double>::infinity();
+
   struct Version {
     std::uint32_t number = 1;
-    MemoryId written_in = host_memory;
     DeviceId first_user = no_id<DeviceId>;  // Its writer, if a task wrote it.
     bool is_shared = false;
   };
   struct Tile {
     Version latest;
-    double counted = 0;  // In the footprint.
-    double traffic_before = -std::numeric_limits<double>::infinity();
+    double counted = 0;             // In the footprint.
+    double traffic_before = never;  // For the host's copy.
   };
   struct Entry {
-    std::uint32_t version = 0;
+    std::uint32_t used = 0;  // The last version that a task of this core used,
+    std::uint32_t held = 0;  // and the last that the cache took in.
     Bytes filled_before;
+    double traffic_before = never;  // For the copy in the core's private memory.
   };
   struct Cache {
     std::unordered_map<TileId, Entry> tiles;
     Bytes filled;  // All that it has ever taken in.
   };
 
+  double& traffic_before(TileId tile, MemoryId memory, Entry& entry);
   double count(TileId tile, std::span<const TileSize> sizes);
 
   const Machine* machine_;

@@ -17,6 +17,7 @@ struct Event {
     message_arrives,  // Before the receiver was ready for it.
     task_ends,        // On the device that `item` names.
     copy_arrives,     // `item` is the rank's own number for it.
+    load_carried,     // By the core that `item` names.
     message_done,     // Sent, or received.
     barrier_passed,
     reminder,  // Ask the policy again.

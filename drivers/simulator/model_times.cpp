@@ -41,7 +41,7 @@ ModelTimes::Rates ModelTimes::rates_of(const DeviceModel& model, const Kind& kin
     return {times.per_task * slowdown,          rate_of(times.per_flop * slowdown),
             rate_of(times.per_byte * slowdown), false,
             times.per_cold_byte * slowdown,     times.per_foreign_byte * slowdown,
-            times.per_uncached_byte * slowdown};
+            times.per_uncached_byte * slowdown, times.per_crowded_byte * slowdown};
   }
   return {Seconds{0}, model.flops_per_second.at(index(kind.arithmetic)) / slowdown,
           model.bytes_per_second / slowdown, true};

@@ -50,6 +50,14 @@ class ModelTimes final : public RunTimes {
     return rates.per_cold_byte * misses.cold_bytes + rates.per_foreign_byte * misses.foreign_bytes +
            rates.per_uncached_byte * misses.uncached_bytes;
   }
+  // What it would lose if all the other cores were at work.
+  Seconds of_crowding(const Task& task, DeviceId device) const {
+    return rates_[index(device) * kinds_ + index(task.kind)].per_crowded_byte * task.work.bytes;
+  }
+  bool prices_crowding() const {
+    return std::ranges::any_of(
+        rates_, [](const Rates& rates) { return rates.per_crowded_byte > Seconds{0}; });
+  }
   bool prices_caches() const {
     return std::ranges::any_of(rates_, [](const Rates& rates) {
       return rates.per_cold_byte + rates.per_foreign_byte + rates.per_uncached_byte > Seconds{0};
@@ -68,6 +76,7 @@ class ModelTimes final : public RunTimes {
     Seconds per_cold_byte{0};
     Seconds per_foreign_byte{0};
     Seconds per_uncached_byte{0};
+    Seconds per_crowded_byte{0};
 
     bool operator==(const Rates&) const = default;
   };

@@ -47,14 +47,12 @@ void ModelledDevice::set_starved(bool starved, Seconds now) {
   starved_since_ = starved ? now : Seconds::max();
 }
 
-Seconds ModelledDevice::carry(Bytes bytes, Seconds now) {
-  const Seconds length =
-      model_->copy_cost + model_->copy_per_byte * static_cast<double>(bytes.count);
-  if (length == Seconds{0}) return now;
-  if (starved_since_ < now) set_starved(true, now);
+Seconds ModelledDevice::carry(Seconds length, Seconds now) {
+  set_starved(false, now);
+  is_carrying_ = true;
   const Seconds start = std::max(now, accounted_);
   spend(start, start + length, times_.transfer_s);
-  return accounted_;
+  return start + length;
 }
 
 }  // namespace podium::sim

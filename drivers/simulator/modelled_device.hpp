@@ -30,7 +30,7 @@ class ModelledDevice {
   const Interval& running() const { return running_; }
 
   void launch(TaskId task, Seconds now);
-  // Starts the oldest task as soon as it can. Its cache misses add `cold` to its time.
+  // Starts the oldest task as soon as it can. Its cache misses and crowding add `cold` to its time.
   void start(const TaskTime& time, double luck, Seconds cold, Seconds now);
   void finish();
 
@@ -42,8 +42,10 @@ class ModelledDevice {
   }
   // Whether it has nothing to run but a task whose inputs have not come.
   void set_starved(bool starved, Seconds now);
-  // When it would have copied those bytes itself; `now`, if it has a copy engine.
-  Seconds carry(Bytes bytes, Seconds now);
+  // A core makes copies itself, between its tasks. Returns when it will have done.
+  Seconds carry(Seconds length, Seconds now);
+  void unload() { is_carrying_ = false; }
+  bool is_carrying() const { return is_carrying_; }
 
   const DeviceModel& model() const { return *model_; }
   const DeviceTimes& times() const { return times_; }
@@ -69,6 +71,7 @@ class ModelledDevice {
   std::vector<Launch> launched_;
   Interval running_{};
   bool is_running_ = false;
+  bool is_carrying_ = false;
   Seconds accounted_{0};
   Seconds starved_since_ = Seconds::max();
 };

@@ -46,6 +46,7 @@ SimulatedRank::SimulatedRank(const World& world, Ownership ownership, Scheduler&
   if (times_.prices_caches() || overheads_.per_handover > Seconds{0}) {
     caches_.emplace(machine_, world.layout.tiles.size());
   }
+  if (times_.prices_crowding()) crowd_.emplace(machine_);
   const MachineModel& model = world.fleet.model();
   const std::string prefix = model.ranks.size() > 1 ? fmt::format("rank{}/", index(id_)) : "";
   for (const DeviceId id : machine_.devices().ids()) {
@@ -59,6 +60,8 @@ SimulatedRank::SimulatedRank(const World& world, Ownership ownership, Scheduler&
     running_handovers_.add(0);
     device_in_[device.memory] = std::min(device_in_[device.memory], id);
     if (details.power) read_sensors(id, Seconds{0});
+    if (!to_carry_ && details.pays_for_copies()) to_carry_.emplace(machine_.memories().size());
+    if (!crowd_ && details.copy_per_crowded_byte > Seconds{0}) crowd_.emplace(machine_);
   }
 }
 
@@ -108,8 +111,11 @@ void SimulatedRank::handle(const Event& event, bool dispatches) {
     const auto [tile, from, to] = copies_[event.item];
     const Copy copy{tile, make_id<MemoryId>(from), make_id<MemoryId>(to)};
     free_copies_.push_back(event.item);
-    first = device_in_[copy.to == host_memory ? copy.from : copy.to];
+    first = device_of(copy);
     engine_.arrive(copy, now_);
+  } else if (event.type == Event::Type::load_carried) {
+    first = make_id<DeviceId>(event.item);
+    devices_[first].unload();
   } else if (event.type == Event::Type::message_done) {
     complete_message(make_id<MessageId>(event.item));
   } else if (event.type == Event::Type::barrier_passed) {
@@ -155,8 +161,13 @@ void SimulatedRank::settle(DeviceId first, Seconds asked) {
   engine_.dispatch(first, now_);
   pay_for_effort();
   devices_[first].decide(asked, now_, free_at_);
-  for (const DeviceId id : devices_.ids()) {
-    if (engine_.has_news_for(id)) launch_tasks(id);
+  if (to_carry_) {
+    give_work(first);
+    for (const DeviceId id : devices_.ids()) give_work(id);
+  } else {
+    for (const DeviceId id : devices_.ids()) {
+      if (engine_.has_news_for(id)) launch_tasks(id);
+    }
   }
   const bool waits = engine_.has_idle_device() && !engine_.window_is_done();
   waiting_since_ = waits ? std::min(waiting_since_, free_at_) : Seconds::max();
@@ -192,7 +203,14 @@ void SimulatedRank::start_task(DeviceId id, Seconds now) {
   const TaskId task = device.oldest();
   const Task& details = graph_->task(task);
   const double luck = luck_of(details, id);
-  device.start(times_.split(details, id), luck, cold_time(task, id), now);
+  const TaskTime time = times_.split(details, id);
+  Seconds extra = cold_time(task, id);
+  if (crowd_) {
+    const Seconds price = luck * times_.of_crowding(details, id);
+    extra +=
+        crowd_->join(id, {Crowd::Sort::task, now, luck * (time.total() + extra), price}) / luck;
+  }
+  device.start(time, luck, extra, now);
   const auto [start, end] = device.running();
   world_.events.push({end, id_, Event::Type::task_ends, static_cast<std::uint32_t>(id)});
   timetable_.note(task, {start, end, luck});
@@ -224,31 +242,6 @@ Seconds SimulatedRank::cold_time(TaskId task, DeviceId device) {
                                      graph_->accesses(task), world_.sizes.sizes());
   running_handovers_[device] = misses.foreign_tiles;
   return times_.of_misses(details.kind, device, misses);
-}
-
-void SimulatedRank::start(const Copy& copy) {
-  if (free_copies_.empty()) {
-    free_copies_.push_back(static_cast<std::uint32_t>(copies_.size()));
-    copies_.emplace_back();
-  }
-  const std::uint32_t number = free_copies_.back();
-  free_copies_.pop_back();
-  copies_[number] = {copy.tile, static_cast<std::uint8_t>(copy.from),
-                     static_cast<std::uint8_t>(copy.to)};
-  const DeviceId device = device_in_[copy.to == host_memory ? copy.from : copy.to];
-  const Seconds ends = std::max(copy.ends, devices_[device].carry(copy.bytes, now_));
-  world_.events.push({ends, id_, Event::Type::copy_arrives, number});
-  if (world_.trace == nullptr) return;
-  world_.trace->add(
-      machine_.memories()[copy.from].name + " -> " + machine_.memories()[copy.to].name,
-      {.category = TraceEvent::Category::transfer,
-       .start_s = copy.starts.count(),
-       .end_s = ends.count(),
-       .device = static_cast<std::int32_t>(first_device_ + index(device)),
-       .item = static_cast<std::int32_t>(copy.tile),
-       .part = static_cast<std::int32_t>(world_.layout.tiles[copy.tile].part),
-       .bytes = static_cast<std::int64_t>(copy.bytes.count),
-       .rank = static_cast<std::int32_t>(id_)});
 }
 
 void SimulatedRank::post(MessageId id, MemoryId /*memory*/) {

@@ -7,10 +7,12 @@
 #include <memory>
 #include <vector>
 
+#include "drivers/engine/copy_queue.hpp"
 #include "drivers/engine/engine.hpp"
 #include "drivers/engine/graph_cache.hpp"
 #include "drivers/simulator/audit.hpp"
 #include "drivers/simulator/core_caches.hpp"
+#include "drivers/simulator/crowd.hpp"
 #include "drivers/simulator/modelled_device.hpp"
 #include "drivers/simulator/network.hpp"
 #include "drivers/simulator/size_table.hpp"
@@ -77,7 +79,13 @@ class SimulatedRank final : private DataMover, private TelemetrySource {
   void complete_message(MessageId id);
   void settle(DeviceId first, Seconds asked);
   void pay_for_effort();
+  void give_work(DeviceId id);
   void launch_tasks(DeviceId id);
+  DeviceId device_of(const Copy& copy) const {
+    return device_in_[copy.to == host_memory ? copy.from : copy.to];
+  }
+  void carry_load(DeviceId id);
+  void expect_arrival(const Copy& copy, Seconds ends);
   void start_task(DeviceId id, Seconds now);
   double luck_of(const Task& task, DeviceId device) const;
   Seconds cold_time(TaskId task, DeviceId device);
@@ -97,8 +105,12 @@ class SimulatedRank final : private DataMover, private TelemetrySource {
   IdVector<DeviceId, double> device_luck_;
   IdVector<MemoryId, DeviceId> device_in_;  // The first that works there.
   std::optional<CoreCaches> caches_;
+  std::optional<Crowd> crowd_;
   std::vector<CopyUnderWay> copies_;
   std::vector<std::uint32_t> free_copies_;
+  // Only where some core pays for its copies.
+  std::optional<CopyQueue<Copy>> to_carry_;
+  std::vector<Copy> load_;
 
   Seconds now_{0};
   Seconds free_at_{0};

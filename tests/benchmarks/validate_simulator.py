@@ -36,7 +36,7 @@ SIZES = {
 # rounds that are independent.
 TURNS = 15
 # In each turn. Enough that the model decides an order, and not the luck of its noise.
-SIMULATED_ROUNDS = 8
+SIMULATED_ROUNDS = 40
 MOST_ERROR = 0.10
 
 Row = dict[str, Any]

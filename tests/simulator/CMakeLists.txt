@@ -1,6 +1,6 @@
 podium_test(simulator_tests
-  SOURCES audit_test.cpp caches_test.cpp calibration_test.cpp power_test.cpp property_test.cpp
-          sketch_test.cpp timing_test.cpp
+  SOURCES audit_test.cpp caches_test.cpp calibration_test.cpp contention_test.cpp power_test.cpp
+          property_test.cpp sketch_test.cpp timing_test.cpp
   LIBRARIES podium_calibration podium_simulator podium_driver_support podium_workloads rapidcheck)
 
 add_test(NAME SimulatorProperty.TwentyTimesTheCases

@@ -87,5 +87,27 @@ TEST_F(TwoCores, NothingLeavesASharedCacheThatHoldsTheFootprint) {
   }
 }
 
+TEST(CoreCaches, ACopiedTileIsWarmOnlyUntilLaterCopiesPushItOut) {
+  const Machine machine = test::private_machine({1}, 1);
+  const std::vector sizes(3, TileSize{Bytes{100}, Bytes{100}});
+  test::SmallGraph small(sizes.size());
+  small.add_phase_for_all();
+  Graph graph;
+  GraphBuilder(small.layout).build(small.window(), Ownership(small.layout), graph);
+  const auto misses_of_the_first = [&](std::size_t copies) {
+    CoreCaches caches(machine, sizes.size());
+    caches.open_window(graph, sizes);
+    for (const TileId tile : IdRange<TileId>(copies)) {
+      caches.copy(DeviceId{0}, {tile, host_memory, MemoryId{1}, Bytes{100}});
+    }
+    const Access access{TileId{0}, no_id<TaskId>, AccessMode::read};
+    const auto misses =
+        caches.touch(DeviceId{0}, {Bytes{250}, Bytes{150}}, {.bytes = 100}, {&access, 1}, sizes);
+    return std::pair(misses.cold_bytes, misses.uncached_bytes);
+  };
+  EXPECT_EQ(misses_of_the_first(1), std::pair(0.0, 0.0));
+  EXPECT_EQ(misses_of_the_first(2), std::pair(100.0, 25.0));  // 200 bytes have passed since.
+}
+
 }  // namespace
 }  // namespace podium::sim

@@ -1,8 +1,11 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 
 #include "drivers/calibration/cache_probe.hpp"
+#include "drivers/calibration/crowding.hpp"
 #include "drivers/calibration/linear_fit.hpp"
 #include "drivers/calibration/model_fit.hpp"
 #include "drivers/calibration/model_text.hpp"
@@ -22,17 +25,17 @@ TEST(LinearFit, FindsThePricesThatMadeThePoints) {
   for (const double size : {1, 2, 5, 9}) {
     for (const double cold : {0, 3}) points.push_back({{size, 1, cold}, 2 * size + 7 + cold / 2});
   }
-  EXPECT_THAT(fit_terms(points), ElementsAre(near(2), near(7), near(0.5), 0, 0, 0));
+  EXPECT_THAT(fit_terms(points), ElementsAre(near(2), near(7), near(0.5), 0, 0, 0, 0));
 }
 
 TEST(LinearFit, PointsOfOneSizeGoWhollyToTheFirstTerm) {
   const std::vector<Point> points{{{100, 1}, 50}, {{101, 1}, 49.5}, {{99, 1}, 50.5}};
-  EXPECT_THAT(fit_terms(points), ElementsAre(near(0.5), 0, 0, 0, 0, 0));
+  EXPECT_THAT(fit_terms(points), ElementsAre(near(0.5), 0, 0, 0, 0, 0, 0));
 }
 
 TEST(LinearFit, NoPriceIsNegative) {
   const std::vector<Point> points{{{1, 1}, 1}, {{2, 1}, 5}, {{3, 1}, 9}};  // 4x - 3
-  EXPECT_THAT(fit_terms(points), ElementsAre(near(38.0 / 14), 0, 0, 0, 0, 0));
+  EXPECT_THAT(fit_terms(points), ElementsAre(near(38.0 / 14), 0, 0, 0, 0, 0, 0));
   EXPECT_THAT(fit_terms({}), testing::Each(0));
 }
 
@@ -41,7 +44,7 @@ TrialSums sums_of(const std::string& scheduler, std::uint64_t lookups, double di
   TrialSums sums{.effort = {1000, lookups}};
   for (const int size : {10, 12, 14}) {
     const double flops = 1 << size;
-    sums.tasks[{.kind = "solve", .size = size}] = {
+    sums.tasks[DeviceId{0}][{.kind = "solve", .size = size}] = {
         .count = 50, .work = {50 * flops, 50}, .seconds = disturbance * 50 * (1e-6 + 1e-9 * flops)};
   }
   sums.trial = {.scheduler = scheduler,
@@ -68,7 +71,7 @@ TEST(ModelFit, PricesWhatPassesBetweenCoresApartFromOtherMisses) {
     const double foreign = quarters * 250e3;
     TrialSums& sums =
         trials.emplace_back(TrialSums{.effort = {1000, 0}, .handovers = 400.0 * quarters});
-    sums.tasks[{.kind = "sweep", .coldness = 3, .foreignness = quarters}] = {
+    sums.tasks[DeviceId{0}][{.kind = "sweep", .coldness = 3, .foreignness = quarters}] = {
         .count = 1,
         .work = {0, 1e6},
         .cold_bytes = 1e6,
@@ -88,12 +91,12 @@ TEST(ModelFit, PricesWhatPassesBetweenCoresApartFromOtherMisses) {
 TEST(ModelFit, PricesMemoryFromTheTasksWhoseTilesWereEvicted) {
   TrialSums sums;
   for (const auto& [cold, uncached] : {std::pair{0, 0}, {1, 0}, {1, 1}}) {
-    sums.tasks[{.kind = "sweep", .coldness = 3 * cold, .uncachedness = 3 * uncached}] = {
-        .count = 1,
-        .work = {0, 1e6},
-        .cold_bytes = cold * 1e6,
-        .uncached_bytes = uncached * 1e6,
-        .seconds = 1e6 / 20e9 + cold * 1e6 / 30e9 + uncached * 1e6 / 5e9};
+    sums.tasks[DeviceId{0}][{.kind = "sweep", .coldness = 3 * cold, .uncachedness = 3 * uncached}] =
+        {.count = 1,
+         .work = {0, 1e6},
+         .cold_bytes = cold * 1e6,
+         .uncached_bytes = uncached * 1e6,
+         .seconds = 1e6 / 20e9 + cold * 1e6 / 30e9 + uncached * 1e6 / 5e9};
   }
   const MachineModel model =
       fit_model(cpu_machine(1), {Bytes{1 << 20}, Bytes{1 << 24}}, {&sums, 1});
@@ -101,6 +104,80 @@ TEST(ModelFit, PricesMemoryFromTheTasksWhoseTilesWereEvicted) {
   EXPECT_EQ(core.shared_cache, Bytes{1 << 24});
   EXPECT_THAT(core.kinds.at("sweep").per_cold_byte.count(), near(1 / 30e9));
   EXPECT_THAT(core.kinds.at("sweep").per_uncached_byte.count(), near(1 / 5e9));
+}
+
+// Tasks of 1 MB, which take 100 us, 20 us more if foreign, and 30 us more if crowded.
+void add_sweeps(TaskTable& table, int count, bool is_foreign, bool is_crowded, double luck) {
+  const double bytes = count * 1e6;
+  table[{.kind = "sweep", .foreignness = is_foreign ? 3 : 0, .crowding = is_crowded ? 3 : 0}] = {
+      .count = static_cast<double>(count),
+      .work = {0, bytes},
+      .foreign_bytes = is_foreign ? bytes : 0,
+      .crowded_bytes = is_crowded ? bytes : 0,
+      .seconds = luck * count * (100e-6 + (is_foreign ? 20e-6 : 0) + (is_crowded ? 30e-6 : 0))};
+}
+
+TEST(ModelFit, ASlowDeviceIsNotBlamedOnTheMissesThatItHappenedToMeet) {
+  constexpr double unlucky = 1.5;
+  std::vector<TrialSums> trials(3);
+  for (TrialSums& sums : trials) {
+    add_sweeps(sums.tasks[DeviceId{0}], 70, false, false, 1);
+    add_sweeps(sums.tasks[DeviceId{0}], 20, false, true, 1);
+    add_sweeps(sums.tasks[DeviceId{0}], 10, true, false, 1);
+    add_sweeps(sums.tasks[DeviceId{1}], 20, false, false, unlucky);
+    add_sweeps(sums.tasks[DeviceId{1}], 60, true, false, unlucky);
+  }
+  const MachineModel model = fit_model(cpu_machine(2), {}, trials);
+  const KindTimes& times = model.shapes.at(0).devices.front().kinds.at("sweep");
+  EXPECT_THAT(times.per_foreign_byte / times.per_byte, near(0.2));
+  EXPECT_THAT(times.per_crowded_byte / times.per_byte, near(0.3));
+  // With no luck, the first device would need 10.8 ms and the second 9.2 ms.
+  EXPECT_THAT(times.per_byte.count(), near(100e-12 * (10.8 + unlucky * 9.2) / 20));
+  // Two normal draws differ, on average, by 2 / sqrt(pi) deviations.
+  EXPECT_THAT(model.device_noise * 2 * std::numbers::inv_sqrtpi, near(std::log(unlucky)));
+}
+
+TEST(ModelFit, WhatTellsWorkloadsApartIsNotLuck) {
+  std::vector<TrialSums> trials;
+  for (const int size : {10, 14}) {
+    const double flops = 1 << size;
+    for (const double luck : {0.9, 1.0, 2.0}) {
+      TrialSums& sums = trials.emplace_back(TrialSums{.trial = {.workload = std::to_string(size)}});
+      sums.tasks[DeviceId{0}][{.kind = "solve", .size = size}] = {
+          .count = 1, .work = {flops, 1}, .seconds = luck * (5e-6 + 1e-9 * flops)};
+    }
+  }
+  const MachineModel model = fit_model(cpu_machine(1), {}, trials);
+  const KindTimes& times = model.shapes.at(0).devices.front().kinds.at("solve");
+  EXPECT_THAT(times.per_task.count(), near(5e-6));
+  EXPECT_THAT(times.per_flop.count(), near(1e-9));
+  EXPECT_EQ(model.device_noise, 0);
+}
+
+TEST(ModelFit, PricesCopiesThatHadCompanyApart) {
+  TrialSums sums;
+  for (const auto& [size, crowding] : {std::pair{10, 0}, {20, 0}, {20, 3}}) {
+    const double bytes = 1 << size;
+    const double crowded = crowding > 0 ? bytes : 0;
+    sums.copies[{size, crowding}] = {1, bytes, crowded, 20e-6 + bytes / 8e9 + crowded / 16e9};
+  }
+  const Machine machine = resolve_machine("fast-slow", Node{.cores = 2});
+  const DeviceModel core = fit_model(machine, {}, {&sums, 1}).shapes.at(0).devices.front();
+  EXPECT_THAT(core.copy_cost.count(), near(20e-6));
+  EXPECT_THAT(core.copy_per_byte.count(), near(1 / 8e9));
+  EXPECT_THAT(core.copy_per_crowded_byte.count(), near(1 / 16e9));
+}
+
+TEST(Crowding, IsTheMeanShareOfTheOtherCoresAtWork) {
+  const auto span = [](double start, double end) {
+    return Span{Seconds{start}, Seconds{end - start}};
+  };
+  const std::array work{span(0, 4), span(1, 2), span(1, 8), span(8, 9), span(9, 9)};
+  const Crowding crowding(work, 3);
+  std::vector<double> shares(work.size());
+  std::ranges::transform(work, shares.begin(), [&](Span one) { return crowding.during(one); });
+  EXPECT_THAT(shares, ElementsAre(near(4.0 / 8), near(1), near(4.0 / 14), 0, 0));
+  EXPECT_EQ(Crowding({work.data(), 1}, 1).during(work[0]), 0);
 }
 
 TEST(TrialTally, EvictsForOneTaskInSixIfThatIsWorthWhileAndKeepsTheData) {
@@ -155,9 +232,10 @@ TEST(ModelText, ReadsBackAsTheSameMachineWithItsFiguresToFourDigits) {
   model.overheads.per_handover = Seconds{45e-9};
   model.shapes[0].devices.back().shared_cache = Bytes{777 << 10};
   const std::string odd_name = "a \"quoted\"\nkind";
-  model.shapes[0].devices.back().kinds[odd_name] = {Seconds{3e-6},    Seconds{1 / 7e9},
-                                                    Seconds{0},       Seconds{1 / 11e9},
-                                                    Seconds{1 / 5e9}, Seconds{1 / 3e9}};
+  model.shapes[0].devices.back().kinds[odd_name] = {
+      Seconds{3e-6},    Seconds{1 / 7e9}, Seconds{0},      Seconds{1 / 11e9},
+      Seconds{1 / 5e9}, Seconds{1 / 3e9}, Seconds{1 / 2e9}};
+  model.shapes[0].devices.back().copy_per_crowded_byte = Seconds{1 / 9e9};
   const TextFile file("m.toml", to_toml(model, "one\ntwo", {"a remark\n[[device]]"}));
 
   EXPECT_EQ(read_machine(file, Node{.cores = 2}).identity(), machine.identity());
@@ -166,11 +244,12 @@ TEST(ModelText, ReadsBackAsTheSameMachineWithItsFiguresToFourDigits) {
   EXPECT_THAT(again.overheads.per_handover.count(), near(45e-9));
   EXPECT_EQ(again.shapes.at(0).devices.back().shared_cache, Bytes{777 << 10});
   const KindTimes& times = again.shapes.at(0).devices.back().kinds.at(odd_name);
-  EXPECT_THAT(
-      (std::array{times.per_task.count(), times.per_flop.count(), times.per_byte.count(),
-                  times.per_cold_byte.count(), times.per_foreign_byte.count(),
-                  times.per_uncached_byte.count()}),
-      ElementsAre(near(3e-6), near(1 / 7e9), 0, near(1 / 11e9), near(1 / 5e9), near(1 / 3e9)));
+  EXPECT_THAT((std::array{times.per_task.count(), times.per_flop.count(), times.per_byte.count(),
+                          times.per_cold_byte.count(), times.per_foreign_byte.count(),
+                          times.per_uncached_byte.count(), times.per_crowded_byte.count()}),
+              ElementsAre(near(3e-6), near(1 / 7e9), 0, near(1 / 11e9), near(1 / 5e9),
+                          near(1 / 3e9), near(1 / 2e9)));
+  EXPECT_THAT(again.shapes.at(0).devices.back().copy_per_crowded_byte.count(), near(1 / 9e9));
 }
 
 }  // namespace

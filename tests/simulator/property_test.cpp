@@ -24,8 +24,10 @@ MachineModel random_model(std::uint64_t seed, std::size_t ranks) {
     for (DeviceModel& device : shape.devices) {
       device.launch_cost = Seconds{maybe(1e-6)};
       device.copy_per_byte = Seconds{maybe(1e-8)};
+      device.copy_per_crowded_byte = Seconds{maybe(1e-8)};
       device.changes = {{Seconds{maybe(1e-4)}, 0.5 + maybe(4)}};
       device.kinds["random.first"] = {Seconds{maybe(1e-5)}, Seconds{maybe(1e-10)}};
+      device.kinds["random.first"].per_crowded_byte = Seconds{maybe(1e-8)};
       if (random.below(2) == 0) device.power = {.idle_w = 10, .peak_w = 100};
     }
   }

@@ -51,6 +51,7 @@ TEST(Machine, ErrorsNameTheLine) {
   EXPECT_THAT(error("slowdown = "), HasSubstr("m.toml:2: "));
   EXPECT_THAT(error("capacity = '1 GB'"), HasSubstr("needs memory = \"private\""));
   EXPECT_THAT(error("copy_rate = '1 GB/s'"), HasSubstr("needs memory = \"private\""));
+  EXPECT_THAT(error("crowded_copy_rate = '1 GB/s'"), HasSubstr("needs memory = \"private\""));
   EXPECT_THAT(error("memory = 'private'\ncapacity = 8"), HasSubstr("a number and a unit"));
   EXPECT_THAT(error("memory = 'private'\nlink_rate = '0 GB/s'"), HasSubstr("from 1 kB/s"));
   EXPECT_THAT(error("memory = 'private'\nlink_rate = '8 Gb/s'"), HasSubstr("a number and a unit"));
