@@ -59,8 +59,8 @@ struct DeviceModel {
   std::map<std::string, KindTimes, std::less<>> kinds;  // By Kind::name.
   // From the decision to the start. It overlaps with tasks on the device's other streams.
   Seconds launch_cost{0};
-  // With no copy engine: a core's time for each copy to or from its memory, for each byte, and for
-  // each byte again if all the other cores are at work.
+  // A core has no copy engine. This is the time for each copy to its memory, or from there to the
+  // host; for each byte; and for each byte again if all the other cores are at work.
   Seconds copy_cost{0};
   Seconds copy_per_byte{0};
   Seconds copy_per_crowded_byte{0};

@@ -13,6 +13,6 @@ DeviceModel fit_kinds(std::span<const TaskTable> trials);
 
 // For all those tasks together.
 Seconds predict(const KindTimes& times, const TaskSums& sums);
-KindTimes scaled(const KindTimes& times, double factor);
+KindTimes scaled(KindTimes times, double factor);
 
 }  // namespace podium::calibration

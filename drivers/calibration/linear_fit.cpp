@@ -10,8 +10,6 @@
 namespace podium::calibration {
 namespace {
 
-// The share of a term's squares that the earlier terms must leave unexplained.
-constexpr double least_independence = 0.02;
 // In relative error.
 constexpr double cost_of_a_term = 0.002;
 constexpr double cost_of_losing_the_first = 0.05;

@@ -10,7 +10,9 @@
 
 namespace podium::calibration {
 
-inline constexpr std::size_t most_terms = 7;
+// The share of a term's squares that the earlier terms must leave unexplained.
+inline constexpr double least_independence = 0.02;
+inline constexpr std::size_t most_terms = 5;
 using Terms = std::array<double, most_terms>;
 
 struct Point {

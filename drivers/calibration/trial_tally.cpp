@@ -132,6 +132,7 @@ void TrialTally::window_ended(const Graph& graph, const Engine& engine,
     sums_.accesses_built += static_cast<double>(count_accesses(graph));
   }
   sums_.effort = engine.effort();
+  ++windows_;
 }
 
 void TrialTally::add(const Task& task, DeviceId device, Seconds duration,
@@ -143,6 +144,7 @@ void TrialTally::add(const Task& task, DeviceId device, Seconds duration,
   const Key key{device,
                 task.kind,
                 static_cast<int>(std::floor(4 * std::log2(nominal))),
+                static_cast<int>(std::bit_width(windows_)),
                 quarters(misses.cold_bytes / all_bytes),
                 quarters(misses.foreign_bytes / all_bytes),
                 quarters(misses.uncached_bytes / all_bytes),
@@ -161,8 +163,8 @@ void TrialTally::add(const Task& task, DeviceId device, Seconds duration,
 
 TaskClass TrialTally::class_of(const Key& key) const {
   const Kind& kind = layout_.kinds[key.kind];
-  return {kind.name,       kind.arithmetic,  key.size,    key.coldness,
-          key.foreignness, key.uncachedness, key.crowding};
+  return {kind.name,    kind.arithmetic, key.size,         key.stage,
+          key.coldness, key.foreignness, key.uncachedness, key.crowding};
 }
 
 TrialSums TrialTally::sum_up(Trial trial) const {

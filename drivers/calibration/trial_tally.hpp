@@ -1,4 +1,4 @@
-// The sums that calibration keeps of one live trial. Their size does not depend on its length.
+// The sums that calibration keeps of one live trial. Their size hardly grows with its length.
 #pragma once
 
 #include <compare>
@@ -20,7 +20,8 @@ inline constexpr double instant = 1e-8;
 struct TaskClass {
   std::string kind;
   Arithmetic arithmetic = Arithmetic::f32;
-  int size = 0;  // Four to each doubling of the nominal time.
+  int size = 0;   // Four to each doubling of the nominal time.
+  int stage = 0;  // One to each doubling of the window's number.
   // In quarters of its bytes.
   int coldness = 0;
   int foreignness = 0;
@@ -91,6 +92,7 @@ class TrialTally final : public TrialObserver {
     DeviceId device;
     KindId kind;
     int size;
+    int stage;
     int coldness;
     int foreignness;
     int uncachedness;
@@ -128,6 +130,7 @@ class TrialTally final : public TrialObserver {
   std::vector<Load> loads_;
   std::vector<std::pair<DeviceId, Copy>> copied_;
   std::map<Key, TaskSums> tasks_;
+  std::size_t windows_ = 0;
   std::size_t builds_ = 0;
   TrialSums sums_;
 };

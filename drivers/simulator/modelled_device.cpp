@@ -15,10 +15,10 @@ void ModelledDevice::launch(TaskId task, Seconds now) {
   launched_.push_back({task, now + model_->launch_cost});
 }
 
-void ModelledDevice::start(const TaskTime& time, double luck, Seconds cold, Seconds now) {
+void ModelledDevice::start(const TaskTime& time, double luck, Seconds extra, Seconds now) {
   const Seconds start = std::max({now, launched_.front().ready, accounted_});
   const double clock = power_ ? power_->clock() : 1;
-  const Seconds length = (clock < 1 ? time.at(clock) : time.total()) + cold;
+  const Seconds length = (clock < 1 ? time.at(clock) : time.total()) + extra;
   running_ = {start, end_of(start, luck * length)};
   is_running_ = true;
   spend(start, running_.end, times_.busy_s);

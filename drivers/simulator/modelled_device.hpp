@@ -30,8 +30,9 @@ class ModelledDevice {
   const Interval& running() const { return running_; }
 
   void launch(TaskId task, Seconds now);
-  // Starts the oldest task as soon as it can. Its cache misses and crowding add `cold` to its time.
-  void start(const TaskTime& time, double luck, Seconds cold, Seconds now);
+  // Starts the oldest task as soon as it can. Its cache misses and crowding add `extra` to its
+  // time.
+  void start(const TaskTime& time, double luck, Seconds extra, Seconds now);
   void finish();
 
   // The engine or the policy works on its behalf, after a wait for the lock.

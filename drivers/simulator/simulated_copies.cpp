@@ -7,9 +7,14 @@
 namespace podium::sim {
 
 void SimulatedRank::start(const Copy& copy) {
-  const bool takes_a_core = to_carry_ && !machine_.memories()[copy.from].on_gpu &&
-                            devices_[device_of(copy)].model().pays_for_copies();
-  if (takes_a_core) return to_carry_->add(copy, copy);
+  if (to_carry_ || caches_) {
+    const DeviceId device = device_of(copy);
+    if (!machine_.memories()[copy.from].on_gpu && !machine_.devices()[device].is_gpu()) {
+      if (to_carry_ && devices_[device].model().pays_for_copies())
+        return to_carry_->add(copy, copy);
+      if (caches_) caches_->copy(device, copy);
+    }
+  }
   expect_arrival(copy, copy.ends);
 }
 

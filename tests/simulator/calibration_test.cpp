@@ -9,8 +9,13 @@
 #include "drivers/calibration/linear_fit.hpp"
 #include "drivers/calibration/model_fit.hpp"
 #include "drivers/calibration/model_text.hpp"
+#include "drivers/live/live_driver.hpp"
 #include "suite/machine_file.hpp"
 #include "suite/text_file.hpp"
+#include "tests/drivers/random_case.hpp"
+#include "tests/drivers/small_graph.hpp"
+#include "tests/support/serial_run.hpp"
+#include "workloads/jacobi/jacobi.hpp"
 
 namespace podium::calibration {
 namespace {
@@ -25,17 +30,17 @@ TEST(LinearFit, FindsThePricesThatMadeThePoints) {
   for (const double size : {1, 2, 5, 9}) {
     for (const double cold : {0, 3}) points.push_back({{size, 1, cold}, 2 * size + 7 + cold / 2});
   }
-  EXPECT_THAT(fit_terms(points), ElementsAre(near(2), near(7), near(0.5), 0, 0, 0, 0));
+  EXPECT_THAT(fit_terms(points), ElementsAre(near(2), near(7), near(0.5), 0, 0));
 }
 
 TEST(LinearFit, PointsOfOneSizeGoWhollyToTheFirstTerm) {
   const std::vector<Point> points{{{100, 1}, 50}, {{101, 1}, 49.5}, {{99, 1}, 50.5}};
-  EXPECT_THAT(fit_terms(points), ElementsAre(near(0.5), 0, 0, 0, 0, 0, 0));
+  EXPECT_THAT(fit_terms(points), ElementsAre(near(0.5), 0, 0, 0, 0));
 }
 
 TEST(LinearFit, NoPriceIsNegative) {
   const std::vector<Point> points{{{1, 1}, 1}, {{2, 1}, 5}, {{3, 1}, 9}};  // 4x - 3
-  EXPECT_THAT(fit_terms(points), ElementsAre(near(38.0 / 14), 0, 0, 0, 0, 0, 0));
+  EXPECT_THAT(fit_terms(points), ElementsAre(near(38.0 / 14), 0, 0, 0, 0));
   EXPECT_THAT(fit_terms({}), testing::Each(0));
 }
 
@@ -137,6 +142,21 @@ TEST(ModelFit, ASlowDeviceIsNotBlamedOnTheMissesThatItHappenedToMeet) {
   EXPECT_THAT(model.device_noise * 2 * std::numbers::inv_sqrtpi, near(std::log(unlucky)));
 }
 
+// As in md, whose first searches are quick, and come before any tile has changed hands.
+TEST(ModelFit, ASlowStageIsNotBlamedOnItsMisses) {
+  TrialSums sums;
+  for (const int quarters : {0, 1, 2, 3}) {
+    const int stage = quarters / 2;
+    sums.tasks[DeviceId{0}][{.kind = "search", .stage = stage, .foreignness = quarters}] = {
+        .count = 1,
+        .work = {3e6, 1e5},
+        .foreign_bytes = quarters * 25e3,
+        .seconds = 250e-6 + stage * 50e-6};
+  }
+  const MachineModel model = fit_model(cpu_machine(1), {}, {&sums, 1});
+  EXPECT_EQ(model.shapes.at(0).devices.front().kinds.at("search").per_foreign_byte.count(), 0);
+}
+
 TEST(ModelFit, WhatTellsWorkloadsApartIsNotLuck) {
   std::vector<TrialSums> trials;
   for (const int size : {10, 14}) {
@@ -201,6 +221,35 @@ TEST(TrialTally, EvictsForOneTaskInSixIfThatIsWorthWhileAndKeepsTheData) {
   EXPECT_EQ(evictions(Bytes{1 << 24}, 100), 0);
   EXPECT_EQ(evictions(unlimited, 1000), 0);
   EXPECT_THAT(tile, testing::Each(std::byte{7}));
+}
+
+// All that one core did in a live trial of a Jacobi solver, whose tiles fit its cache.
+std::pair<TaskSums, CopySums> watch_one_core(const Machine& machine) {
+  const auto workload = test::make_workload(jacobi_workload(), "jacobi:n=64,tile=16,steps=4");
+  TrialTally tally(machine, workload->layout(), {}, 1);
+  const Topology topology;
+  Trial trial;
+  LiveDriver(*workload, machine, topology)
+      .run(*test::make_scheduler("eager"), {.observer = &tally}, trial);
+  const TrialSums sums = tally.sum_up(trial);
+  TaskSums tasks;
+  for (const auto& [key, more] : sums.tasks.at(DeviceId{0})) tasks += more;
+  CopySums copies;
+  for (const auto& [key, more] : sums.copies) {
+    copies.bytes += more.bytes;
+    copies.crowded_bytes += more.crowded_bytes;
+  }
+  EXPECT_EQ(tasks.count, trial.tasks);
+  EXPECT_EQ(copies.bytes, trial.bytes_moved);
+  return {tasks, copies};
+}
+
+TEST(TrialTally, SeesEveryTaskAndCopyAndThatCopiesWarmTheCache) {
+  const TaskSums on_host = watch_one_core(cpu_machine(1)).first;
+  const auto [tasks, copies] = watch_one_core(test::private_machine({1}, 1e-8));
+  EXPECT_GT(copies.bytes, 0);
+  EXPECT_LT(tasks.cold_bytes, on_host.cold_bytes);
+  EXPECT_EQ(tasks.crowded_bytes + copies.crowded_bytes, 0);
 }
 
 // Hits take 9 ps a byte, and misses that much more.
