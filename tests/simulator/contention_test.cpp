@@ -102,6 +102,7 @@ double crowded_time(const std::vector<double>& slowdowns, std::size_t busy) {
   }
   SmallGraph graph(slowdowns.size());
   std::vector<SmallGraph::Step> steps;
+  steps.reserve(busy);
   for (std::size_t part = 0; part < busy; ++part) steps.push_back({.part = part, .bytes = 64});
   for (std::size_t step = 0; step < tasks; ++step) graph.add_phase(steps);
   const Trial trial = simulate(graph, model);
