@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <future>
 #include <utility>
 
 #include "drivers/mpi/wire.hpp"
@@ -30,7 +31,15 @@ Sentinel::Sentinel(Job& job, Seconds patience, Signal signal)
     if (job_.is_root() || (rank == root && job_.rank() == last_rank()))
       watched_[rank] = {Clock::now()};
   }
-  thread_ = std::thread([this] { watch(); });
+  // Naming a thread starts NVTX, which reads the environment. The caller may go on to change that.
+  std::promise<void> named;
+  const std::future<void> has_name = named.get_future();
+  thread_ = std::thread([this, signal_named = std::move(named)]() mutable {
+    name_this_thread("podium sentinel");
+    signal_named.set_value();
+    watch();
+  });
+  has_name.wait();
 }
 
 Sentinel::~Sentinel() {
@@ -64,7 +73,6 @@ void Sentinel::note(WindowHealth health) {
 }
 
 void Sentinel::watch() {
-  name_this_thread("podium sentinel");
   try {
     while (take_turn()) {
       std::unique_lock lock(mutex_);
