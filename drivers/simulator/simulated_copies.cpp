@@ -7,14 +7,13 @@
 namespace podium::sim {
 
 void SimulatedRank::start(const Copy& copy) {
-  if (to_carry_ || caches_) {
-    const DeviceId device = device_of(copy);
-    if (!machine_.memories()[copy.from].on_gpu && !machine_.devices()[device].is_gpu()) {
-      if (to_carry_ && devices_[device].model().pays_for_copies())
-        return to_carry_->add(copy, copy);
-      if (caches_) caches_->copy(device, copy);
-    }
+  const DeviceId device = device_of(copy);
+  const bool is_by_a_core = (to_carry_ || caches_) && !machine_.memories()[copy.from].on_gpu &&
+                            !machine_.devices()[device].is_gpu();
+  if (is_by_a_core && to_carry_ && devices_[device].model().pays_for_copies()) {
+    return to_carry_->add(copy, copy);
   }
+  if (is_by_a_core && caches_) caches_->copy(device, copy);
   expect_arrival(copy, copy.ends);
 }
 
